@@ -1,0 +1,113 @@
+package jinja
+
+import (
+	"fmt"
+	"slices"
+
+	"gplay/internal/value"
+)
+
+// Library holds the filters and tests that templates may name. A key is a
+// short name, or the full name of one that lives in a collection other than
+// ansible.builtin.
+type Library struct {
+	Filters map[string]Filter
+	Tests   map[string]Test
+}
+
+// Input says how much of its input and arguments a filter or test gets
+// evaluated.
+type Input int
+
+const (
+	// Plain input is evaluated all the way down and holds no Undefined and no
+	// Mapping but *value.Map. If it would, the call is skipped and that
+	// Undefined is its result.
+	Plain Input = iota
+	// Lazy input is not itself Undefined, but what is read out of it may be.
+	// It is for filters that pass items on or read only some, like "first".
+	Lazy
+	// Any input may itself be Undefined, as for "default".
+	Any
+)
+
+// Filter is what follows a "|". It must not change its input. An error that is
+// a *value.Undefined becomes the result.
+type Filter struct {
+	Func  func(c *Call, in any) (any, error)
+	Input Input
+}
+
+// Test is what follows an "is".
+type Test struct {
+	Func  func(c *Call, in any) (bool, error)
+	Input Input
+}
+
+// Evaluator is what a filter or test may ask of the template that runs it.
+type Evaluator interface {
+	// Filter applies another filter. The result may be Undefined.
+	Filter(name string, in any, args []any, kwargs *value.Map) (any, error)
+	// Test applies a test. The error may be a *value.Undefined.
+	Test(name string, in any, args []any, kwargs *value.Map) (bool, error)
+	HasFilter(name string) bool
+	HasTest(name string) bool
+	// Item is container[key], or else its attribute, or else Undefined.
+	Item(container, key any) any
+	// Attr is container.name, or else its item, or else Undefined.
+	Attr(container any, name string) any
+	// Binary applies an arithmetic operator such as "+".
+	Binary(op string, left, right any) (any, error)
+	// Contains is "item in container".
+	Contains(container, item any) (bool, error)
+}
+
+// Call holds the arguments of a filter or test, after its input.
+type Call struct {
+	Evaluator
+	Args   []any
+	Kwargs *value.Map // may be nil
+}
+
+// Param is a parameter for Bind.
+type Param struct {
+	Name     string
+	Default  any
+	Required bool
+}
+
+// Need returns a parameter that must be given.
+func Need(name string) Param { return Param{Name: name, Required: true} }
+
+// Opt returns a parameter with a default.
+func Opt(name string, fallback any) Param { return Param{Name: name, Default: fallback} }
+
+// Bind matches the arguments to params as Python does, and returns one value
+// for each.
+func (c *Call) Bind(params ...Param) ([]any, error) {
+	if len(c.Args) > len(params) {
+		return nil, fmt.Errorf("takes at most %d argument(s), but got %d", len(params), len(c.Args))
+	}
+	for _, key := range c.Kwargs.Keys() {
+		i := slices.IndexFunc(params, func(p Param) bool { return p.Name == key })
+		if i < 0 {
+			return nil, fmt.Errorf("has no argument named %s", value.Repr(key))
+		} else if i < len(c.Args) {
+			return nil, fmt.Errorf("got two values for the argument %s", value.Repr(key))
+		}
+	}
+	if len(c.Args) == len(params) {
+		return c.Args, nil
+	}
+	bound := append(make([]any, 0, len(params)), c.Args...)
+	for _, param := range params[len(c.Args):] {
+		v, given := c.Kwargs.Lookup(param.Name)
+		if !given && param.Required {
+			return nil, fmt.Errorf("needs the argument '%s'", param.Name)
+		} else if !given {
+			v = param.Default
+		}
+		bound = append(bound, v)
+	}
+	return bound, nil
+}

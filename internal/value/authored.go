@@ -1,0 +1,85 @@
+package value
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// Template is text that the playbook's author wrote, and so may be evaluated.
+// Only loaders create one; text from a host stays a string.
+type Template struct {
+	Text string
+	Pos  Pos
+	// Parsed is the template engine's cache.
+	Parsed atomic.Value
+}
+
+// HasDelimiters reports whether text holds template syntax.
+func HasDelimiters(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
+}
+
+// Authored returns the author's text as a *Template, or as it is when there is
+// nothing in it to evaluate.
+func Authored(text string, pos Pos) any {
+	if HasDelimiters(text) {
+		return &Template{Text: text, Pos: pos}
+	}
+	return text
+}
+
+// Trust returns a copy of v in which every string counts as the author's.
+func Trust(v any, pos Pos) any {
+	switch v := v.(type) {
+	case string:
+		return Authored(v, pos)
+	case *List:
+		items := make([]any, v.Len())
+		for i, item := range v.Items() {
+			items[i] = Trust(item, pos)
+		}
+		return NewList(items...)
+	case *Map:
+		trusted := NewMap(v.Len())
+		for key, item := range v.All() {
+			trusted.SetAt(key, Trust(item, pos), pos)
+		}
+		return trusted
+	}
+	return v
+}
+
+// AsText returns the text of a string or of an unevaluated template.
+func AsText(v any) (string, bool) {
+	switch v := v.(type) {
+	case string:
+		return v, true
+	case *Template:
+		return v.Text, true
+	}
+	return "", false
+}
+
+// Decrypter opens the text of a vault.
+type Decrypter func(ciphertext []byte) ([]byte, error)
+
+// Vaulted is a "!vault" value. It is decrypted when first read.
+type Vaulted struct {
+	Ciphertext string
+	// Open returns the plain text, as a string or a *Template.
+	Open func() (any, error)
+}
+
+func newVaulted(ciphertext string, pos Pos, decrypt Decrypter) *Vaulted {
+	return &Vaulted{Ciphertext: ciphertext, Open: sync.OnceValues(func() (any, error) {
+		if decrypt == nil {
+			return nil, Errorf(pos, "this value is vaulted, and no vault password was given")
+		}
+		plain, err := decrypt([]byte(ciphertext))
+		if err != nil {
+			return nil, &Error{Pos: pos, Err: err}
+		}
+		return Authored(string(plain), pos), nil
+	})}
+}

@@ -1,0 +1,125 @@
+package value
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/big"
+	"reflect"
+	"slices"
+)
+
+// Equal is Python's ==.
+func Equal(a, b any) bool { return equal(a, b, 0) }
+
+func equal(a, b any, depth int) bool {
+	if depth > MaxDepth {
+		return false
+	}
+	items := func(x, y any) bool { return equal(x, y, depth+1) }
+	switch a := a.(type) {
+	case nil:
+		return b == nil
+	case string:
+		other, ok := b.(string)
+		return ok && a == other
+	case bool, int, float64, *big.Int:
+		order, ok := compareNumbers(a, b)
+		return ok && order == 0
+	case *Template:
+		other, ok := b.(*Template)
+		return ok && a.Text == other.Text
+	case Tuple:
+		other, ok := b.(Tuple)
+		return ok && slices.EqualFunc(a, other, items)
+	case *List:
+		other, ok := b.(*List)
+		return ok && a.Len() == other.Len() && slices.EqualFunc(a.Items(), other.Items(), items)
+	case Mapping:
+		other, ok := b.(Mapping)
+		return ok && a.Len() == other.Len() && !slices.ContainsFunc(a.Keys(), func(key any) bool {
+			x, _ := a.Get(key)
+			y, found := other.Get(key)
+			return !found || !items(x, y)
+		})
+	case Ordered:
+		order, ok := a.Compare(b)
+		return ok && order == 0
+	}
+	return reflect.TypeOf(a).Comparable() && a == b
+}
+
+// Unordered is what Compare gives when a number is NaN: every comparison with
+// it is false.
+const Unordered = 2
+
+// Compare orders a and b as Python's < does: -1, 0, 1 or Unordered.
+func Compare(a, b any) (int, error) {
+	if order, ok := compareNumbers(a, b); ok {
+		return order, nil
+	}
+	switch a := a.(type) {
+	case string:
+		if other, ok := b.(string); ok {
+			return cmp.Compare(a, other), nil
+		}
+	case Bytes:
+		if other, ok := b.(Bytes); ok {
+			return cmp.Compare(a, other), nil
+		}
+	case Tuple:
+		if other, ok := b.(Tuple); ok {
+			return compareItems(a, other)
+		}
+	case *List:
+		if other, ok := b.(*List); ok {
+			return compareItems(a.Items(), other.Items())
+		}
+	case Ordered:
+		if order, ok := a.Compare(b); ok {
+			return order, nil
+		}
+	}
+	for _, v := range []any{a, b} {
+		if undefined, ok := v.(*Undefined); ok {
+			return 0, undefined.Err()
+		}
+	}
+	return 0, fmt.Errorf("cannot order a value of type '%s' against one of type '%s'", TypeName(a), TypeName(b))
+}
+
+func compareItems(a, b []any) (int, error) {
+	for i := range min(len(a), len(b)) {
+		if !Equal(a[i], b[i]) {
+			return Compare(a[i], b[i])
+		}
+	}
+	return cmp.Compare(len(a), len(b)), nil
+}
+
+func compareNumbers(a, b any) (int, bool) {
+	if x, ok := AsInt(a); ok {
+		if y, ok := AsInt(b); ok {
+			return cmp.Compare(x, y), true
+		}
+	}
+	x, isNumberA := AsFloat(a)
+	y, isNumberB := AsFloat(b)
+	switch {
+	case !isNumberA || !isNumberB:
+		return 0, false
+	case math.IsNaN(x) || math.IsNaN(y):
+		return Unordered, true
+	case x != y:
+		return cmp.Compare(x, y), true
+	}
+	// Integers past 2**53 round to the same float.
+	return exact(a, x).Cmp(exact(b, y)), true
+}
+
+func exact(v any, approximate float64) *big.Float {
+	if n, ok := AsBig(v); ok {
+		return new(big.Float).SetInt(n)
+	}
+	return big.NewFloat(approximate)
+}

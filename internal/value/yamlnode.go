@@ -1,0 +1,173 @@
+package value
+
+import (
+	"encoding/base64"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// maxAliasedNodes bounds what aliases may add to a document once expanded.
+const maxAliasedNodes = 2_000_000
+
+// builder turns the nodes of one file into values.
+type builder struct {
+	source  *Source
+	options LoadOptions
+	json    bool
+	aliased int // nodes built through aliases
+	inAlias int
+}
+
+func (b *builder) pos(node *yaml.Node) Pos {
+	return Pos{Source: b.source, Line: int32(node.Line), Col: int32(node.Column)}
+}
+
+func (b *builder) build(node *yaml.Node, authored bool, depth int) (any, error) {
+	if depth > MaxDepth {
+		return nil, &Error{Pos: b.pos(node), Err: ErrTooDeep}
+	}
+	if b.inAlias > 0 {
+		if b.aliased += 1 + len(node.Value)/128; b.aliased > maxAliasedNodes {
+			return nil, Errorf(b.pos(node), "aliases expand to more than the limit of %d values", maxAliasedNodes)
+		}
+	}
+	tag := ""
+	if node.Style&yaml.TaggedStyle != 0 {
+		tag = node.Tag
+	}
+	if tag == "!unsafe" {
+		authored, tag = false, ""
+	}
+	switch {
+	case node.Kind == yaml.AliasNode:
+		b.inAlias++
+		defer func() { b.inAlias-- }()
+		return b.build(node.Alias, authored, depth+1)
+	case node.Kind == yaml.ScalarNode:
+		return b.scalar(node, tag, authored)
+	case node.Kind == yaml.SequenceNode && (tag == "" || tag == "!!seq"):
+		return b.list(node, authored, depth)
+	case node.Kind == yaml.MappingNode && (tag == "" || tag == "!!map" || tag == "!!python/dict"):
+		return b.mapping(node, authored, depth)
+	}
+	return nil, Errorf(b.pos(node), "the YAML tag %s is not supported here", tag)
+}
+
+func (b *builder) scalar(node *yaml.Node, tag string, authored bool) (any, error) {
+	quoted := node.Style&^yaml.TaggedStyle != 0
+	var v any = node.Value
+	switch {
+	case tag == "" && !quoted && b.json && strings.ContainsAny(node.Value, "0123456789") && strings.ContainsAny(node.Value, ".eE"):
+		v, _ = strconv.ParseFloat(node.Value, 64)
+	case tag == "" && !quoted:
+		v = ResolveScalar(node.Value)
+	case tag == "!vault" || tag == "!vault-encrypted":
+		return newVaulted(node.Value, b.pos(node), b.options.Decrypt), nil
+	case tag != "" && tag != "!!str" && tag != "!!python/unicode":
+		return b.tagged(node, tag)
+	}
+	if text, ok := v.(string); ok && authored {
+		pos := b.pos(node)
+		if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+			pos.Line++
+		}
+		return Authored(text, pos), nil
+	}
+	return v, nil
+}
+
+func (b *builder) tagged(node *yaml.Node, tag string) (any, error) {
+	v := ResolveScalar(node.Value)
+	ok := false
+	switch tag {
+	case "!!null":
+		v, ok = nil, true
+	case "!!bool":
+		v, ok = ResolveScalar(strings.ToLower(node.Value)).(bool)
+	case "!!int":
+		ok = TypeName(v) == "int"
+	case "!!timestamp":
+		_, ok = v.(Time)
+	case "!!float":
+		if v, ok = AsFloat(v); !ok {
+			f, err := strconv.ParseFloat(node.Value, 64)
+			v, ok = f, err == nil
+		}
+	case "!!binary":
+		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(node.Value), ""))
+		v, ok = Bytes(data), err == nil
+	default:
+		return nil, Errorf(b.pos(node), "the YAML tag %s is not supported", tag)
+	}
+	if !ok {
+		return nil, Errorf(b.pos(node), "the value is not a valid %s", tag)
+	}
+	return v, nil
+}
+
+func (b *builder) list(node *yaml.Node, authored bool, depth int) (any, error) {
+	list := &List{cells: cells{items: make([]any, len(node.Content))}, pos: make([]Pos, len(node.Content))}
+	for i, child := range node.Content {
+		item, err := b.build(child, authored, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		list.items[i], list.pos[i] = item, b.pos(child)
+	}
+	return list, nil
+}
+
+func (b *builder) mapping(node *yaml.Node, authored bool, depth int) (any, error) {
+	own := NewMap(len(node.Content) / 2)
+	var inherited *Map
+	for pair := range slices.Chunk(node.Content, 2) {
+		pos := b.pos(pair[0])
+		key, err := b.build(pair[0], false, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if !Hashable(key) {
+			return nil, Errorf(pos, "a %s cannot be a key; %s", TypeName(key), quoteHint)
+		}
+		item, err := b.build(pair[1], authored, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if pair[0].Tag == "!!merge" {
+			if inherited, err = inherit(inherited, item, pos); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		size := own.Len()
+		own.SetAt(key, item, pos)
+		if own.Len() == size && b.options.Warn != nil && b.inAlias == 0 {
+			b.options.Warn(Errorf(pos, "the key %s is repeated; its last value is used", Repr(key)))
+		}
+	}
+	if inherited == nil {
+		return own, nil
+	}
+	inherited.Update(own)
+	return inherited, nil
+}
+
+// inherit applies a "<<" key. Of several maps the first wins.
+func inherit(inherited *Map, merged any, pos Pos) (*Map, error) {
+	sources, isList := AsSlice(merged)
+	if !isList {
+		sources = []any{merged}
+	}
+	inherited = inherited.Clone()
+	for _, source := range slices.Backward(sources) {
+		m, ok := source.(*Map)
+		if !ok {
+			return nil, Errorf(pos, "<< needs a map or a list of maps, not a %s", TypeName(source))
+		}
+		inherited.Update(m)
+	}
+	return inherited, nil
+}
