@@ -27,7 +27,7 @@ fi
 
 umask 077
 for home in /root "/home/$ACCOUNT"; do
-	mkdir "$home/.ssh"
+	mkdir -p "$home/.ssh"
 	echo "$AUTHORIZED_KEY" >"$home/.ssh/authorized_keys"
 done
 chown -R 1000:1000 "/home/$ACCOUNT"
