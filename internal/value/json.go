@@ -1,0 +1,239 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// JSONOptions are the arguments of Python's json.dumps. The zero value gives
+// its defaults.
+type JSONOptions struct {
+	// Indent, if set, puts each item on its own line, this many spaces deeper.
+	Indent *int
+	// IndentText, if not empty, is Indent with other text than spaces.
+	IndentText string
+	SortKeys   bool
+	// Unicode keeps characters outside ASCII, as ensure_ascii=False does.
+	Unicode bool
+	// Separators are what follows an item and what follows a key.
+	Separators *[2]string
+	// RefuseNaN makes NaN and the infinities errors, as allow_nan=False does.
+	RefuseNaN bool
+	// SkipKeys drops entries whose key JSON cannot hold, instead of failing.
+	SkipKeys bool
+}
+
+// maxIndent bounds the indentation of one level.
+const maxIndent = 1 << 16
+
+// JSON returns v as Python's json.dumps writes it. A *Template is written as
+// its text, a date in ISO form, and a *Vaulted still encrypted.
+func JSON(v any, options JSONOptions) (string, error) {
+	w := jsonWriter{JSONOptions: options, comma: ", ", colon: ": "}
+	if options.Indent != nil || options.IndentText != "" {
+		w.lines, w.comma = true, ","
+	}
+	if options.Indent != nil && options.IndentText == "" {
+		if *options.Indent > maxIndent {
+			return "", fmt.Errorf("the indent is larger than the limit of %d", maxIndent)
+		}
+		w.IndentText = strings.Repeat(" ", max(*options.Indent, 0))
+	}
+	if options.Separators != nil {
+		w.comma, w.colon = options.Separators[0], options.Separators[1]
+	}
+	if err := w.write(v, 0); err != nil {
+		return "", err
+	}
+	return w.out.String(), nil
+}
+
+type jsonWriter struct {
+	JSONOptions
+	out          strings.Builder
+	lines        bool
+	comma, colon string
+}
+
+func (w *jsonWriter) write(v any, depth int) error {
+	if depth > MaxDepth {
+		return ErrTooDeep
+	} else if w.out.Len()+depth*len(w.IndentText) > MaxText {
+		return fmt.Errorf("the JSON text is longer than the limit of %d MiB", MaxText>>20)
+	}
+	switch v := v.(type) {
+	case string:
+		w.text(v)
+	case *Template:
+		w.text(v.Text)
+	case Bytes:
+		w.text(string(v))
+	case Time:
+		w.text(v.ISO("T"))
+	case *Vaulted:
+		return w.mapping(MapOf("__ansible_vault", v.Ciphertext), depth)
+	case *Undefined:
+		return v.Err()
+	case Tuple:
+		return w.list(v, depth)
+	case *List:
+		return w.list(v.Items(), depth)
+	case Mapping:
+		return w.mapping(v, depth)
+	default:
+		word, err := w.word(v)
+		w.out.WriteString(word)
+		return err
+	}
+	return nil
+}
+
+// word returns the form of a value that JSON writes without quotes.
+func (w *jsonWriter) word(v any) (string, error) {
+	switch v := v.(type) {
+	case nil:
+		return "null", nil
+	case bool:
+		return strings.ToLower(Repr(v)), nil
+	case int, *big.Int:
+		return Repr(v), nil
+	case float64:
+		switch {
+		case !math.IsNaN(v) && !math.IsInf(v, 0):
+			return FormatFloat(v), nil
+		case w.RefuseNaN:
+			return "", fmt.Errorf("JSON has no number %s", FormatFloat(v))
+		case math.IsNaN(v):
+			return "NaN", nil
+		}
+		return strings.Replace(FormatFloat(v), "inf", "Infinity", 1), nil
+	}
+	return "", fmt.Errorf("a value of type '%s' cannot be written as JSON", TypeName(v))
+}
+
+func (w *jsonWriter) breakLine(depth int) {
+	if w.lines {
+		w.out.WriteByte('\n')
+		for range depth {
+			w.out.WriteString(w.IndentText)
+		}
+	}
+}
+
+func (w *jsonWriter) list(items []any, depth int) error {
+	w.out.WriteByte('[')
+	for i, item := range items {
+		if i > 0 {
+			w.out.WriteString(w.comma)
+		}
+		w.breakLine(depth + 1)
+		if err := w.write(item, depth+1); err != nil {
+			return err
+		}
+	}
+	if len(items) > 0 {
+		w.breakLine(depth)
+	}
+	w.out.WriteByte(']')
+	return nil
+}
+
+func (w *jsonWriter) mapping(m Mapping, depth int) (err error) {
+	keys := m.Keys()
+	if w.SortKeys {
+		if keys, err = SortedKeys(m); err != nil {
+			return err
+		}
+	}
+	w.out.WriteByte('{')
+	written := false
+	for _, key := range keys {
+		name, err := w.key(key)
+		if err != nil && w.SkipKeys {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if written {
+			w.out.WriteString(w.comma)
+		}
+		written = true
+		w.breakLine(depth + 1)
+		w.text(name)
+		w.out.WriteString(w.colon)
+		item, _ := m.Get(key)
+		if err := w.write(item, depth+1); err != nil {
+			return err
+		}
+	}
+	if written {
+		w.breakLine(depth)
+	}
+	w.out.WriteByte('}')
+	return nil
+}
+
+func (w *jsonWriter) key(key any) (string, error) {
+	if text, ok := AsText(key); ok {
+		return text, nil
+	}
+	word, err := w.word(key)
+	if err != nil {
+		return "", fmt.Errorf("the %s %s cannot be a key in JSON", TypeName(key), Repr(key))
+	}
+	return word, nil
+}
+
+// SortedKeys returns m's keys in Python's order, or an error if they have none.
+func SortedKeys(m Mapping) ([]any, error) {
+	var failure error
+	keys := slices.Clone(m.Keys())
+	slices.SortStableFunc(keys, func(a, b any) int {
+		order, err := Compare(a, b)
+		if err != nil {
+			failure = err
+		}
+		return order
+	})
+	return keys, failure
+}
+
+func (w *jsonWriter) text(text string) {
+	w.out.WriteByte('"')
+	start := 0
+	for i := 0; i < len(text); {
+		b := text[i]
+		if b >= ' ' && b != '"' && b != '\\' && (b < 0x7f || w.Unicode) {
+			i++
+			continue
+		}
+		w.out.WriteString(text[start:i])
+		char, size := utf8.DecodeRuneInString(text[i:])
+		switch short := strings.IndexByte(jsonEscaped, b); {
+		case short >= 0:
+			w.out.WriteString(`\` + jsonEscapes[short:short+1])
+		case char == utf8.RuneError && size == 1:
+			fmt.Fprintf(&w.out, `\udc%02x`, b)
+		case char > 0xffff:
+			high, low := utf16.EncodeRune(char)
+			fmt.Fprintf(&w.out, `\u%04x\u%04x`, high, low)
+		default:
+			fmt.Fprintf(&w.out, `\u%04x`, char)
+		}
+		i += size
+		start = i
+	}
+	w.out.WriteString(text[start:])
+	w.out.WriteByte('"')
+}
+
+// The characters with a short escape, and the letters of those escapes.
+const (
+	jsonEscaped = "\"\\\b\f\n\r\t/"
+	jsonEscapes = `"\bfnrt/`
+)
