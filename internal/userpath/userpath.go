@@ -1,0 +1,44 @@
+// Package userpath expands the paths that users write in settings.
+package userpath
+
+import (
+	"os/user"
+	"regexp"
+	"strings"
+)
+
+var variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
+
+// Expand replaces $NAME, ${NAME} and a leading ~ or ~USER in path. What is not
+// known stays as it was written.
+func Expand(path string, lookupEnv func(string) (string, bool)) string {
+	path = variable.ReplaceAllStringFunc(path, func(reference string) string {
+		if text, ok := lookupEnv(strings.Trim(reference, "${}")); ok {
+			return text
+		}
+		return reference
+	})
+	if !strings.HasPrefix(path, "~") {
+		return path
+	}
+	name, _, _ := strings.Cut(path[1:], "/")
+	if home, ok := homeOf(name, lookupEnv); ok {
+		return home + path[1+len(name):]
+	}
+	return path
+}
+
+func homeOf(name string, lookupEnv func(string) (string, bool)) (string, bool) {
+	find := func() (*user.User, error) { return user.Lookup(name) }
+	if name == "" {
+		if home, ok := lookupEnv("HOME"); ok {
+			return home, true
+		}
+		find = user.Current
+	}
+	account, err := find()
+	if err != nil {
+		return "", false
+	}
+	return account.HomeDir, true
+}
