@@ -5,6 +5,7 @@ package lab
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -102,7 +103,7 @@ func (l *Lab) Add(ctx context.Context, kind Kind, names ...string) ([]*Host, err
 func (l *Lab) register(kind Kind, name, root string) (*Host, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	number := firstHostNumber + len(l.hosts)
+	number := firstHostNumber + l.added
 	switch {
 	case !hostName.MatchString(name) || name == "lab":
 		return nil, fmt.Errorf("%q cannot be a host's name", name)
@@ -113,7 +114,17 @@ func (l *Lab) register(kind Kind, name, root string) (*Host, error) {
 	}
 	h := &Host{Name: name, Kind: kind, Address: fmt.Sprintf("10.77.0.%d", number), lab: l, number: number, lower: root}
 	l.hosts = append(l.hosts, h)
+	l.added++
 	return h, nil
+}
+
+// Remove kills the host and forgets it. Its name can be added again, at a new address.
+func (h *Host) Remove() error {
+	h.Kill()
+	h.lab.mu.Lock()
+	h.lab.hosts = slices.DeleteFunc(h.lab.hosts, func(other *Host) bool { return other == h })
+	h.lab.mu.Unlock()
+	return errors.Join(os.RemoveAll(h.dir()), h.lab.writeInventory())
 }
 
 // Hosts lists the hosts, running or not, in the order in which they were added.

@@ -60,6 +60,7 @@ type Lab struct {
 
 	mu    sync.Mutex
 	hosts []*Host
+	added int // counts removed hosts too, whose addresses are not used again
 }
 
 // Start makes a lab that has no hosts yet.
@@ -124,6 +125,9 @@ func (l *Lab) Close() error {
 	}
 	return nil
 }
+
+// CacheDir is the folder of the cached roots, for whatever else is slow to build.
+func (l *Lab) CacheDir() string { return l.cache.Dir }
 
 // Inventory is the path of an inventory of all hosts, in a group for each kind.
 func (l *Lab) Inventory() string { return filepath.Join(l.Dir, "hosts.yaml") }

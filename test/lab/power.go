@@ -28,7 +28,7 @@ var (
 
 const bootTimeout = 3 * time.Minute
 
-// PowerAction names a method of [Host] for scripts: "kill", "start" or "wipe".
+// PowerAction names a method of [Host] for scripts: "kill", "start", "wipe" or "remove".
 type PowerAction string
 
 // Power does the same to several hosts at once.
@@ -48,6 +48,8 @@ func (l *Lab) Power(ctx context.Context, action PowerAction, names ...string) er
 				return h.Start(ctx)
 			case "wipe":
 				return h.Wipe(ctx)
+			case "remove":
+				return h.Remove()
 			}
 			return fmt.Errorf("a host cannot be told to %s", action)
 		})

@@ -32,7 +32,7 @@ func commands() map[string]command {
 		"on":       define("on HOST[,HOST] SCRIPT", 2, (*script).on),
 		"await":    define("await HOST SCRIPT", 2, (*script).await),
 		"put":      define("put HOST[,HOST] FILE PATH", 3, (*script).put),
-		"power":    define("power kill|start|wipe HOST...", 2, (*script).power),
+		"power":    define("power kill|start|wipe|remove HOST...", 2, (*script).power),
 	}
 }
 

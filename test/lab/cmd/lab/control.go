@@ -88,7 +88,7 @@ func (r request) carryOut(ctx context.Context, l *lab.Lab) (reply, error) {
 		}
 		cmd := h.Command(ctx, r.Args[1], r.Args[2:]...)
 		return reply{Command: cmd.Args, Env: cmd.Env}, cmd.Err
-	case (r.Verb == "kill" || r.Verb == "start" || r.Verb == "wipe") && n > 0:
+	case (r.Verb == "kill" || r.Verb == "start" || r.Verb == "wipe" || r.Verb == "remove") && n > 0:
 		return reply{}, l.Power(ctx, lab.PowerAction(r.Verb), r.Args...)
 	}
 	return reply{}, errors.New(usage)

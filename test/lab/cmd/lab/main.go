@@ -29,6 +29,7 @@ With $LAB_DIR set, as it is for COMMAND, these act on that lab:
   lab kill HOST...           cut the power
   lab start HOST...          boot again, with the same disk
   lab wipe HOST...           reinstall, with the same name and address
+  lab remove HOST...         kill and forget, so that the name is free
   lab add KIND HOST...       boot new hosts at new addresses
   lab enter COMMAND...       run COMMAND where the hosts can be reached
 
