@@ -1,0 +1,62 @@
+package fileops
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"strings"
+
+	"gplay/modules"
+)
+
+// MaxDiffSize is the size in bytes above which a file's diff is not shown.
+const MaxDiffSize = 104448
+
+// Content is what a file should hold.
+type Content struct {
+	// Open reads it. It may be called more than once.
+	Open func() (io.ReadCloser, error)
+	// From is a file on the host that holds it, in place of Open.
+	From string
+	Size int64
+	SHA1 string
+	// Name heads the new side of a diff. It is the file's path when empty.
+	Name string
+}
+
+// Text returns content that is in memory.
+func Text(text string) Content {
+	sum := sha1.Sum([]byte(text))
+	return Content{
+		Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
+		Size: int64(len(text)), SHA1: hex.EncodeToString(sum[:]),
+	}
+}
+
+// Bytes reads all of content that has Open.
+func (c Content) Bytes() ([]byte, error) {
+	reader, err := c.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(reader)
+}
+
+// TextDiff shows a change of content, unless it is binary or too large.
+func TextDiff(path string, before, after []byte) modules.Diff {
+	switch {
+	case len(before) > MaxDiffSize || len(after) > MaxDiffSize:
+		return TooLargeDiff(path)
+	case bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0:
+		return modules.Diff{Prepared: fmt.Sprintf("diff skipped: %s appears to be binary\n", path)}
+	}
+	return modules.Diff{BeforeHeader: path, AfterHeader: path, Before: string(before), After: string(after)}
+}
+
+// TooLargeDiff stands for the diff of a file above MaxDiffSize.
+func TooLargeDiff(path string) modules.Diff {
+	return modules.Diff{Prepared: fmt.Sprintf("diff skipped: the size of %s is greater than %d\n", path, MaxDiffSize)}
+}
