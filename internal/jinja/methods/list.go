@@ -1,0 +1,159 @@
+package methods
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"gplay/internal/value"
+)
+
+var listMethods = map[string]method[*value.List]{
+	"append": {"item", func(list *value.List, a *arguments) (any, error) { return nil, grow(list, a.values) }},
+	"clear": {"", func(list *value.List, _ *arguments) (any, error) {
+		list.Replace(nil)
+		return nil, nil
+	}},
+	"copy": {"", func(list *value.List, _ *arguments) (any, error) {
+		return value.NewList(slices.Clone(list.Items())...), nil
+	}},
+	"count":   {"item", countItems},
+	"extend":  {"iterable", extend},
+	"index":   {"item start? stop?", indexOf},
+	"insert":  {"index item", insert},
+	"pop":     {"index?", popItem},
+	"remove":  {"item", remove},
+	"reverse": {"", reverse},
+	"sort":    {"key= reverse=", sortList},
+}
+
+func grow(list *value.List, items []any) error {
+	if list.Len()+len(items) > value.MaxItems {
+		return value.ErrTooMany
+	}
+	list.Append(items...)
+	return nil
+}
+
+func extend(list *value.List, a *arguments) (any, error) {
+	items, err := value.Iterate(a.at(0))
+	if err != nil {
+		return nil, err
+	}
+	return nil, grow(list, items)
+}
+
+// position finds item from start on, or gives -1.
+func position(list *value.List, item any, start, stop int) (int, error) {
+	for i := start; i < min(stop, list.Len()); i++ {
+		if undefined, ok := list.At(i).(*value.Undefined); ok {
+			return -1, undefined.Err()
+		} else if value.Equal(list.At(i), item) {
+			return i, nil
+		}
+	}
+	return -1, nil
+}
+
+func countItems(list *value.List, a *arguments) (any, error) {
+	for count, from := 0, 0; ; count++ {
+		at, err := position(list, a.at(0), from, list.Len())
+		if at < 0 {
+			return count, err
+		}
+		from = at + 1
+	}
+}
+
+func indexOf(list *value.List, a *arguments) (any, error) {
+	at, err := position(list, a.at(0), a.bound(1, list.Len(), 0), a.bound(2, list.Len(), list.Len()))
+	if at < 0 && err == nil {
+		err = fmt.Errorf("%s is not in the list", value.Repr(a.at(0)))
+	}
+	return at, err
+}
+
+func insert(list *value.List, a *arguments) (any, error) {
+	at := a.number(0, 0)
+	if at < 0 {
+		at += list.Len()
+	}
+	items := list.Items()
+	at = min(max(at, 0), len(items))
+	list.Replace(slices.Concat(items[:at], a.values[1:], items[at:]))
+	return nil, nil
+}
+
+func removeAt(list *value.List, at int) any {
+	items := list.Items()
+	list.Replace(slices.Concat(items[:at], items[at+1:]))
+	return items[at]
+}
+
+func popItem(list *value.List, a *arguments) (any, error) {
+	at := a.number(0, -1)
+	if at < 0 {
+		at += list.Len()
+	}
+	if at < 0 || at >= list.Len() {
+		return nil, errors.New("pop index out of range")
+	}
+	return removeAt(list, at), nil
+}
+
+func remove(list *value.List, a *arguments) (any, error) {
+	at, err := indexOf(list, a)
+	if err == nil {
+		removeAt(list, at.(int))
+	}
+	return nil, err
+}
+
+func reverse(list *value.List, _ *arguments) (any, error) {
+	items := slices.Clone(list.Items())
+	slices.Reverse(items)
+	list.Replace(items)
+	return nil, nil
+}
+
+func sortList(list *value.List, a *arguments) (any, error) {
+	key := func(item any) (any, error) { return item, nil }
+	if function, ok := a.at(0).(value.Callable); ok && a.kwargs.Has("key") {
+		key = func(item any) (any, error) { return function.Call([]any{item}, nil) }
+	} else if a.at(0) != nil {
+		return nil, errors.New("sort() takes only key=, which is a function, and reverse=")
+	}
+	sorted, err := Sorted(list.Items(), key, value.Truth(a.at(1)))
+	if err == nil {
+		list.Replace(sorted)
+	}
+	return nil, err
+}
+
+// Sorted is Python's sorted(): stable, also in reverse.
+func Sorted(items []any, key func(any) (any, error), descending bool) ([]any, error) {
+	type keyed struct{ key, item any }
+	var err error
+	entries := make([]keyed, len(items))
+	for i, item := range items {
+		entries[i].item = item
+		if entries[i].key, err = key(item); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b keyed) int {
+		if descending {
+			a, b = b, a
+		}
+		order, failure := value.Compare(a.key, b.key)
+		if err == nil {
+			err = failure
+		}
+		return order % value.Unordered
+	})
+	sorted := make([]any, len(entries))
+	for i, entry := range entries {
+		sorted[i] = entry.item
+	}
+	return sorted, err
+}
