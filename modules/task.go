@@ -11,6 +11,8 @@ type Task struct {
 	// Host is where the task acts: the delegated host, if there is one, as the
 	// become user, and with the task's environment.
 	Host Host
+	// Own is the inventory host itself when the task is delegated, else nil.
+	Own Host
 	// HostName is inventory_hostname.
 	HostName string
 	// Check asks for a prediction and no change.
