@@ -1,0 +1,91 @@
+package inventory
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"gplay/internal/value"
+)
+
+var errEmptyGroup = errors.New("a group's name is empty")
+
+// AddHost adds a host, or adds groups and variables to one that exists, as the
+// add_host task does. The name may end in ":PORT". The inventory keeps vars.
+func (inv *Inventory) AddHost(name string, groups []string, vars *value.Map) (changed bool, err error) {
+	if bare, port := splitPort(name); port != 0 && !strings.Contains(bare, "[") {
+		name, vars = bare, vars.Clone()
+		vars.Set("ansible_ssh_port", port)
+	}
+	if slices.Contains(groups, "") {
+		return false, errEmptyGroup
+	}
+	groups = slices.Clone(groups)
+	return inv.add(func(g *graph) (bool, error) { return g.addHost(name, groups, vars) })
+}
+
+// AddToGroup puts h in a group, and that group under parents, as the group_by
+// task does. Spaces in the groups' names become dashes.
+func (inv *Inventory) AddToGroup(h *Host, group string, parents []string) (changed bool, err error) {
+	if group == "" || slices.Contains(parents, "") {
+		return false, errEmptyGroup
+	}
+	if parents = slices.Clone(parents); len(parents) == 0 && group != "all" {
+		parents = []string{"all"}
+	}
+	return inv.add(func(g *graph) (bool, error) { return g.addToGroup(h.Name, group, parents) })
+}
+
+func (inv *Inventory) add(addition func(*graph) (bool, error)) (bool, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	changed, err := addition(inv.graph)
+	if err == nil {
+		inv.additions = append(inv.additions, addition)
+	}
+	return changed, err
+}
+
+var noOrigin = value.MapOf("inventory_file", nil, "inventory_dir", nil)
+
+func (g *graph) addHost(name string, groups []string, vars *value.Map) (bool, error) {
+	h, changed, err := g.host(name, noOrigin)
+	if err != nil {
+		return false, err
+	}
+	if changed {
+		g.join(h, g.all)
+	}
+	if combined := g.combine(h.vars, vars); combined != h.vars && (h.vars == nil || !value.Equal(combined, h.vars)) {
+		h.vars, h.view, changed = combined, hostView{}, true
+	}
+	for _, name := range groups {
+		target := g.group(name)
+		g.adopt(target)
+		changed = g.join(h, target) || changed
+	}
+	g.sortOut(h)
+	return changed, nil
+}
+
+func (g *graph) addToGroup(hostName, groupName string, parents []string) (changed bool, err error) {
+	h := g.findOrImply(hostName)
+	if h == nil {
+		return false, nil // a Refresh dropped it
+	}
+	named := func(name string) *group { return g.group(strings.ReplaceAll(name, " ", "-")) }
+	target := named(groupName)
+	defer g.adopt(target)
+	for _, name := range parents {
+		parent := named(name)
+		g.adopt(parent)
+		nested, err := g.nest(parent, target)
+		if err != nil {
+			return changed, err
+		}
+		changed = changed || nested
+	}
+	changed = g.join(h, target) || changed
+	g.sortOut(h)
+	return changed, nil
+}

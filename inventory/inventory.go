@@ -1,0 +1,174 @@
+// Package inventory reads the hosts of a run, their groups and their variables,
+// from the sources that Ansible reads: YAML, JSON and INI files, scripts,
+// folders of those, lists like "a,b," and the "constructed" plugin.
+package inventory
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"gplay/internal/value"
+)
+
+// Options says how to read an inventory. The zero value is usable.
+type Options struct {
+	// Decrypt opens vaulted files and values.
+	Decrypt value.Decrypter
+	// Warn hears of what is suspect but does not stop a run. It must not call
+	// the Inventory.
+	Warn func(error)
+	// MergeHashes merges a map that is set twice on one host or group.
+	MergeHashes bool
+	// Evaluate computes a bare Jinja expression for the constructed plugin.
+	Evaluate func(expression string, vars *value.Map) (any, error)
+	// IgnoreExtensions are the endings of the names to pass over in a folder of
+	// sources. Nil stands for Ansible's list.
+	IgnoreExtensions []string
+	// IgnorePatterns match further names to pass over.
+	IgnorePatterns []*regexp.Regexp
+	// SafeGroupNames replaces what a variable's name could not hold with "_"
+	// in the names of groups.
+	SafeGroupNames bool
+}
+
+func (o *Options) warnf(pos value.Pos, format string, args ...any) {
+	if o.Warn != nil {
+		o.Warn(value.Errorf(pos, format, args...))
+	}
+}
+
+// Host is a host of an Inventory. One name keeps one *Host, even across Refresh.
+type Host struct {
+	Name string
+}
+
+// Inventory is a set of hosts and groups. It is safe for concurrent use. The
+// slices, maps and lists that it returns are shared and must not be changed.
+type Inventory struct {
+	sources []string
+	options Options
+
+	mu       sync.RWMutex
+	graph    *graph
+	playbook *varsFolder
+	// additions are repeated after a Refresh.
+	additions []func(*graph) (bool, error)
+}
+
+// Load reads sources in order, and reports all their faults at once.
+func Load(sources []string, options Options) (*Inventory, error) {
+	inv := &Inventory{sources: slices.Clone(sources), options: options}
+	var err error
+	if inv.graph, err = loadSources(inv.sources, &inv.options); err != nil {
+		return nil, err
+	}
+	return inv, nil
+}
+
+// Refresh reads the sources and variable files again. What AddHost and
+// AddToGroup added stays. After an error the inventory is as it was.
+func (inv *Inventory) Refresh() error {
+	fresh, err := loadSources(inv.sources, &inv.options)
+	if err != nil {
+		return err
+	}
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	for _, add := range inv.additions {
+		if _, err := add(fresh); err != nil {
+			return err
+		}
+	}
+	if inv.playbook != nil {
+		folder, err := openVarsFolder(inv.playbook.dir, &inv.options)
+		if err != nil {
+			return err
+		}
+		inv.playbook = folder
+	}
+	fresh.keepHandles(inv.graph)
+	inv.graph = fresh
+	return nil
+}
+
+// cached returns what peek finds under the read lock, or else what fill makes
+// under the write lock.
+func cached[T any](inv *Inventory, peek func() (T, bool), fill func() T) T {
+	inv.mu.RLock()
+	result, ok := peek()
+	inv.mu.RUnlock()
+	if ok {
+		return result
+	}
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return fill()
+}
+
+// Host returns the host called name, or nil. The names "localhost", "127.0.0.1"
+// and "::1" always give one: it is implicit, and in no group, if no source has it.
+func (inv *Inventory) Host(name string) *Host {
+	return cached(inv, func() (*Host, bool) {
+		if h := inv.graph.find(name); h != nil {
+			return h.Host, true
+		}
+		return nil, !isLocalName(name)
+	}, func() *Host { return inv.graph.findOrImply(name).Host })
+}
+
+// Hosts returns the hosts of the group "all", in its order.
+func (inv *Inventory) Hosts() []*Host {
+	return cached(inv, func() ([]*Host, bool) {
+		return inv.graph.allHosts, inv.graph.allHosts != nil
+	}, func() []*Host {
+		g := inv.graph
+		g.allHosts = handles(g.members(g.all))
+		return g.allHosts
+	})
+}
+
+// Groups returns the variable "groups": the names of each group's hosts.
+func (inv *Inventory) Groups() *value.Map {
+	return cached(inv, func() (*value.Map, bool) {
+		return inv.graph.groupsVar, inv.graph.groupsVar != nil
+	}, func() *value.Map { return inv.graph.listGroups() })
+}
+
+// GroupNames returns the variable "group_names": h's groups but "all", sorted.
+func (inv *Inventory) GroupNames(h *Host) *value.List {
+	return cached(inv, func() (*value.List, bool) {
+		view := inv.graph.viewOf(inv.graph.node(h))
+		return view.groupNames, view.groupNames != nil
+	}, func() *value.List {
+		node := inv.graph.node(h)
+		node.view = inv.graph.viewOf(node)
+		node.view.groupNames = groupNames(node)
+		return node.view.groupNames
+	})
+}
+
+// Group describes a group as the sources define it.
+type Group struct {
+	Name string
+	// Hosts and Children name its direct members.
+	Hosts, Children []string
+}
+
+// Group returns the group called name, and whether there is one.
+func (inv *Inventory) Group(name string) (Group, bool) {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	found := inv.graph.groupsByName[name]
+	if found == nil {
+		return Group{}, false
+	}
+	described := Group{Name: name, Hosts: make([]string, len(found.hosts))}
+	for i, h := range found.hosts {
+		described.Hosts[i] = h.Name
+	}
+	for _, child := range found.children {
+		described.Children = append(described.Children, child.name)
+	}
+	return described, true
+}

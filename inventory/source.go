@@ -1,0 +1,248 @@
+package inventory
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-multierror"
+
+	"gplay/internal/userpath"
+	"gplay/internal/value"
+)
+
+const maxFaults = 100
+
+var defaultIgnoredExtensions = []string{".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg", ".retry"}
+
+// loader reads sources into a graph, and gathers their faults.
+type loader struct {
+	*graph
+	origin *value.Map // of the hosts that the current source makes
+	named  int        // hosts named so far, repeats included
+	faults []error
+}
+
+func loadSources(sources []string, options *Options) (*graph, error) {
+	l := &loader{graph: newGraph(options)}
+	for _, source := range sources {
+		l.source(source)
+	}
+	return l.finish()
+}
+
+func (l *loader) finish() (*graph, error) {
+	if len(l.faults) > 0 {
+		return nil, multierror.Append(nil, l.faults...)
+	}
+	l.adopt(l.groups...)
+	l.sortOut(l.hosts...)
+	for _, gr := range l.groups {
+		if l.hostsByName[gr.name] != nil {
+			l.options.warnf(value.Pos{}, "%q is the name of both a host and a group", gr.name)
+		}
+	}
+	return l.graph, nil
+}
+
+// fail notes err, if there is one, at pos unless it has a place of its own.
+func (l *loader) fail(pos value.Pos, err error) {
+	if err == nil || len(l.faults) >= maxFaults {
+		return
+	}
+	if _, placed := errors.AsType[*value.Error](err); !placed {
+		err = &value.Error{Pos: pos, Err: err}
+	}
+	l.faults = append(l.faults, err)
+}
+
+func (l *loader) failf(pos value.Pos, format string, args ...any) {
+	l.fail(pos, value.Errorf(pos, format, args...))
+}
+
+func (l *loader) source(source string) {
+	if source == "" {
+		return
+	}
+	path, err := filepath.Abs(userpath.Expand(source, os.LookupEnv))
+	if err != nil {
+		l.fail(filePos(source), err)
+		return
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && strings.Contains(source, ","):
+		l.hostList(source)
+		return
+	case errors.Is(err, fs.ErrNotExist):
+		l.failf(filePos(source), "the inventory was not found; to name one host, end with a comma")
+		return
+	case err != nil:
+		l.fail(filePos(path), fileError(path, err))
+		return
+	}
+	dir := path
+	if !info.IsDir() {
+		dir = filepath.Dir(path)
+	}
+	folder, err := openVarsFolder(dir, l.options)
+	l.fail(filePos(dir), err)
+	l.folders = withFolder(l.folders, folder)
+	l.path(path, nil)
+}
+
+func (l *loader) hostList(list string) {
+	l.origin = value.MapOf("inventory_file", list, "inventory_dir", "None")
+	pos := filePos(list)
+	for entry := range strings.SplitSeq(list, ",") {
+		entry = strings.TrimSpace(entry)
+		if name, _ := splitPort(entry); entry != "" && l.hostsByName[name] == nil {
+			l.addHosts(entry, l.ungrouped, nil, pos)
+		}
+	}
+}
+
+func (l *loader) path(path string, above []fs.FileInfo) {
+	info, err := os.Stat(path)
+	if err != nil {
+		l.fail(filePos(path), fileError(path, err))
+		return
+	}
+	if !info.IsDir() {
+		l.file(path, info)
+		return
+	}
+	names, err := listFolder(path, info, above)
+	l.fail(filePos(path), err)
+	for _, name := range names {
+		if !l.ignores(name) {
+			l.path(filepath.Join(path, name), append(above, info))
+		}
+	}
+}
+
+func (l *loader) ignores(name string) bool {
+	extensions := l.options.IgnoreExtensions
+	if extensions == nil {
+		extensions = defaultIgnoredExtensions
+	}
+	return name == "group_vars" || name == "host_vars" || name == "vars_plugins" ||
+		slices.ContainsFunc(extensions, func(ending string) bool { return ending != "" && strings.HasSuffix(name, ending) }) ||
+		slices.ContainsFunc(l.options.IgnorePatterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) })
+}
+
+func (l *loader) file(path string, info fs.FileInfo) {
+	l.origin = value.MapOf("inventory_file", path, "inventory_dir", filepath.Dir(path))
+	if info.Mode().IsRegular() && info.Mode()&0o111 != 0 && isProgram(path) {
+		l.script(path)
+		return
+	}
+	data, err := readFile(path)
+	if err != nil {
+		l.fail(filePos(path), err)
+		return
+	}
+	l.static(path, data)
+}
+
+// static reads a file that is not a program. As in Ansible, one that may be YAML
+// by its name may still be INI by its content.
+func (l *loader) static(path string, data []byte) {
+	source, text, err := l.plainText(path, data)
+	extension := filepath.Ext(path)
+	switch {
+	case err != nil:
+		l.fail(filePos(path), err)
+	case extension == ".toml":
+		l.failf(filePos(path), "the toml inventory format is not supported; use YAML or INI")
+	case slices.Contains(yamlExtensions, extension) && !startsAsINI(text), extension == ".config" && !startsAsINI(text):
+		l.yaml(path, data)
+	default:
+		before := len(l.faults)
+		l.ini(source, text)
+		if len(l.faults) > before && strings.HasPrefix(text, "#!") {
+			l.faults = l.faults[:before]
+			l.failf(filePos(path), "this looks like an inventory script, but it is not executable")
+		} else if len(l.faults) > before && extension != "" && slices.Contains(yamlExtensions, extension) {
+			l.faults = l.faults[:before]
+			l.yaml(path, data)
+		}
+	}
+}
+
+func (l *loader) plainText(path string, data []byte) (*value.Source, string, error) {
+	source, vaulted := &value.Source{Name: path}, value.IsVault(data)
+	if vaulted {
+		if l.options.Decrypt == nil {
+			return nil, "", errors.New("the file is vaulted, and no vault password was given")
+		}
+		var err error
+		if data, err = l.options.Decrypt(data); err != nil {
+			return nil, "", err
+		}
+	}
+	text := string(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if !vaulted {
+		source.Text = text
+	}
+	return source, text, nil
+}
+
+var yamlStart = regexp.MustCompile(`^(---|%YAML|[{"'?]|- |[^=#]*:(\s|$))`)
+
+// startsAsINI judges text by its first line that is not a comment.
+func startsAsINI(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return line[0] == ';' || !yamlStart.MatchString(line)
+		}
+	}
+	return true
+}
+
+// addHosts adds the hosts that an entry like "web[1:3]:22" stands for.
+func (l *loader) addHosts(entry string, to *group, vars *value.Map, pos value.Pos) {
+	if l.named > 10*maxHosts {
+		return // already reported
+	}
+	pattern, port := splitPort(entry)
+	if port > maxPort {
+		l.failf(pos, "the port of %q is above %d", entry, maxPort)
+		return
+	}
+	names, err := expandRanges(pattern)
+	if l.named += len(names); err == nil && l.named > 10*maxHosts {
+		err = errTooManyHosts
+	}
+	if err != nil {
+		l.fail(pos, err)
+		return
+	}
+	if len(names) == 0 {
+		l.options.warnf(pos, "%q names no host, because its range ends before it starts", entry)
+	}
+	firstVars := vars
+	if port != 0 {
+		firstVars = value.NewMap(1)
+		firstVars.SetAt("ansible_port", port, pos)
+		firstVars = l.combine(firstVars, vars)
+	}
+	for _, name := range names {
+		h, made, err := l.host(name, l.origin)
+		switch {
+		case err != nil:
+			l.fail(pos, err)
+			return
+		case made:
+			h.vars = firstVars
+		default:
+			h.vars = l.combine(h.vars, vars)
+		}
+		l.join(h, to)
+	}
+}

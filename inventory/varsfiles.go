@@ -1,0 +1,190 @@
+package inventory
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/hashicorp/go-multierror"
+
+	"gplay/internal/value"
+)
+
+// yamlExtensions are the endings of YAML files, in the order they are tried.
+var yamlExtensions = []string{"", ".yml", ".yaml", ".json"}
+
+// varsFolder is a folder that may hold group_vars and host_vars.
+type varsFolder struct {
+	dir           string
+	groups, hosts *varsFiles
+}
+
+// varsFiles is one group_vars or host_vars. It is listed once, so a host with no
+// file there costs no system call.
+type varsFiles struct {
+	dir     string
+	options *Options
+	entries map[string]bool
+	loaded  map[string]loadedVars
+}
+
+type loadedVars struct {
+	layers []Layer
+	err    error
+}
+
+func openVarsFolder(dir string, options *Options) (folder *varsFolder, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	folder = &varsFolder{dir: dir}
+	if folder.groups, err = listVarsFiles(filepath.Join(dir, "group_vars"), options); err != nil {
+		return nil, err
+	}
+	if folder.hosts, err = listVarsFiles(filepath.Join(dir, "host_vars"), options); err != nil {
+		return nil, err
+	}
+	return folder, nil
+}
+
+func listVarsFiles(dir string, options *Options) (*varsFiles, error) {
+	files := &varsFiles{dir: dir, options: options, entries: map[string]bool{}, loaded: map[string]loadedVars{}}
+	entries, err := os.ReadDir(dir)
+	switch {
+	case errors.Is(err, syscall.ENOTDIR):
+		options.warnf(filePos(dir), "this is not a folder, so it is not read")
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return nil, fileError(dir, err)
+	}
+	for _, entry := range entries {
+		files.entries[entry.Name()] = true
+	}
+	return files, nil
+}
+
+// layersOf returns a layer for each file of the host or group called name.
+func (f *varsFiles) layersOf(name string) ([]Layer, error) {
+	if len(f.entries) == 0 {
+		return nil, nil
+	}
+	if known, ok := f.loaded[name]; ok {
+		return known.layers, known.err
+	}
+	var result loadedVars
+	used := ""
+	for _, extension := range yamlExtensions {
+		if !f.entries[name+extension] {
+			continue
+		}
+		path := filepath.Join(f.dir, name+extension)
+		if used != "" {
+			f.options.warnf(filePos(path), "this is not read, because %s stands beside it", used)
+			continue
+		}
+		used = name + extension
+		result.layers, result.err = f.read(path, filepath.Base(f.dir)+" of "+name, nil)
+		f.loaded[name] = result
+	}
+	return result.layers, result.err
+}
+
+func (f *varsFiles) read(path, origin string, above []fs.FileInfo) ([]Layer, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	if !info.IsDir() {
+		vars, err := readVarsFile(path, f.options)
+		if err != nil || vars.Len() == 0 {
+			return nil, err
+		}
+		return []Layer{{origin, vars}}, nil
+	}
+	if len(above) > 0 && filepath.Ext(path) != "" {
+		return nil, nil
+	}
+	names, err := listFolder(path, info, above)
+	if err != nil {
+		return nil, err
+	}
+	var layers []Layer
+	var faults *multierror.Error
+	for _, name := range names {
+		if !strings.HasSuffix(name, "~") && slices.Contains(yamlExtensions, filepath.Ext(name)) {
+			found, err := f.read(filepath.Join(path, name), origin, append(above, info))
+			layers, faults = append(layers, found...), multierror.Append(faults, err)
+		}
+	}
+	return layers, faults.ErrorOrNil()
+}
+
+func readVarsFile(path string, options *Options) (*value.Map, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := loadYAML(path, data, options)
+	vars, isMap := loaded.(*value.Map)
+	if err == nil && !isMap && value.Truth(loaded) {
+		pos := value.Pos{Source: &value.Source{Name: path}, Line: 1}
+		return nil, value.Errorf(pos, `a variables file must hold "name: value" pairs, not a %s`, value.TypeName(loaded))
+	}
+	return vars, err
+}
+
+func loadYAML(path string, data []byte, options *Options) (any, error) {
+	return value.Load(path, data, value.LoadOptions{Authored: true, Decrypt: options.Decrypt, Warn: options.Warn})
+}
+
+// listFolder returns the sorted names in a folder that are not hidden. above
+// holds the folders that lead to it.
+func listFolder(path string, info fs.FileInfo, above []fs.FileInfo) ([]string, error) {
+	if slices.ContainsFunc(above, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
+		return nil, value.Errorf(filePos(path), "this link leads back to a folder that holds it")
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	var names []string
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer file.Close()
+	return readAll(path, file)
+}
+
+func readAll(path string, reader io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(reader, value.MaxFileSize+1))
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	if len(data) > value.MaxFileSize {
+		return nil, value.Errorf(filePos(path), "this is larger than the limit of %d MiB", value.MaxFileSize>>20)
+	}
+	return data, nil
+}
+
+func filePos(path string) value.Pos { return value.Pos{Source: &value.Source{Name: path}} }
+
+func fileError(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &value.Error{Pos: filePos(path), Err: err}
+}
