@@ -1,0 +1,162 @@
+package lookup
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"gplay/internal/charset"
+	"gplay/internal/value"
+	"gplay/modules"
+)
+
+// isSpace is what Python's strip() removes.
+func isSpace(char rune) bool { return unicode.IsSpace(char) || ('\x1c' <= char && char <= '\x1f') }
+
+func readFile(c Context, name string) ([]byte, error) {
+	found, err := c.Find("files", name)
+	if err != nil {
+		return nil, err
+	}
+	return c.ReadFile(found)
+}
+
+// readTable reads the file of csvfile or ini, as text without a byte order mark.
+func readTable(c Context, name, encoding string) (string, error) {
+	data, err := readFile(c, name)
+	if err != nil {
+		return "", err
+	}
+	text, err := charset.Decode(data, encoding)
+	return strings.TrimPrefix(text, "\ufeff"), err
+}
+
+func unvault(c Context, terms []any, _ *options) ([]any, error) {
+	return eachText(terms, func(name string) ([]any, error) {
+		data, err := readFile(c, name)
+		return []any{string(data)}, err
+	})
+}
+
+func file(c Context, terms []any, o *options) ([]any, error) {
+	left, right := o.flag("lstrip", false), o.flag("rstrip", true)
+	if o.err != nil {
+		return nil, o.err
+	}
+	return eachText(terms, func(name string) ([]any, error) {
+		data, err := readFile(c, name)
+		text := string(data)
+		if left {
+			text = strings.TrimLeftFunc(text, isSpace)
+		}
+		if right {
+			text = strings.TrimRightFunc(text, isSpace)
+		}
+		return []any{text}, err
+	})
+}
+
+// convert_data and jinja2_native have no effect in ansible-core 2.20 either.
+const templateOptions = "template_vars trim_blocks variable_start_string variable_end_string " +
+	"comment_start_string comment_end_string convert_data jinja2_native"
+
+func template(c Context, terms []any, o *options) ([]any, error) {
+	syntax := modules.RenderOptions{
+		TrimBlocks:    o.flag("trim_blocks", true),
+		VariableStart: o.text("variable_start_string", ""), VariableEnd: o.text("variable_end_string", ""),
+		CommentStart: o.text("comment_start_string", ""), CommentEnd: o.text("comment_end_string", ""),
+	}
+	extra := o.mapping("template_vars")
+	if o.err != nil {
+		return nil, o.err
+	}
+	return eachText(terms, func(name string) ([]any, error) {
+		found, err := c.Find("templates", name)
+		if err != nil {
+			return nil, err
+		}
+		vars := value.MapOf("template_path", name)
+		vars.Update(extra)
+		result, err := c.Render(found, syntax, vars)
+		if undefined, ok := errors.AsType[*value.Undefined](err); ok && undefined.Cause == nil {
+			return []any{&value.Undefined{Reason: err.Error()}}, nil
+		}
+		return []any{result}, err
+	})
+}
+
+func fileglob(c Context, terms []any, _ *options) ([]any, error) {
+	return eachText(terms, func(term string) ([]any, error) {
+		parent, pattern := path.Split(term)
+		if parent != "" {
+			folder, err := c.Find("files", parent)
+			if errors.Is(err, fs.ErrNotExist) {
+				return nil, nil
+			} else if err != nil {
+				return nil, err
+			}
+			return matchingFiles(folder, pattern), nil
+		}
+		for _, root := range c.SearchPath() {
+			for _, folder := range []string{filepath.Join(root, "files"), root} {
+				if found := matchingFiles(folder, pattern); len(found) > 0 {
+					return found, nil
+				}
+			}
+		}
+		return nil, nil
+	})
+}
+
+// matchingFiles lists the regular files that a shell would match. A folder that
+// cannot be read has none.
+func matchingFiles(folder, pattern string) []any {
+	entries, _ := os.ReadDir(folder)
+	glob := goGlob(pattern)
+	var found []any
+	for _, entry := range entries {
+		hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(pattern, ".")
+		if matches, _ := path.Match(glob, entry.Name()); !matches || hidden {
+			continue
+		}
+		name := filepath.Join(folder, entry.Name())
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+// goGlob rewrites a pattern of Python's fnmatch for path.Match.
+func goGlob(pattern string) string {
+	var out strings.Builder
+	for pattern != "" {
+		body, negated := strings.CutPrefix(pattern[1:], "!")
+		end := 1 + strings.IndexByte(body[min(1, len(body)):], ']')
+		if pattern[0] != '[' || end == 0 {
+			if pattern[0] == '[' || pattern[0] == '\\' {
+				out.WriteByte('\\')
+			}
+			out.WriteByte(pattern[0])
+			pattern = pattern[1:]
+			continue
+		}
+		out.WriteByte('[')
+		if negated {
+			out.WriteByte('^')
+		}
+		for i, char := range body[:end] {
+			if char != '-' || i == 0 || i == end-1 {
+				out.WriteByte('\\')
+			}
+			out.WriteRune(char)
+		}
+		out.WriteByte(']')
+		pattern = body[end+1:]
+	}
+	return out.String()
+}
