@@ -3,6 +3,7 @@ package modules
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net"
@@ -17,6 +18,8 @@ var (
 	ErrConflict = errors.New("the file was changed by something else meanwhile")
 	// ErrNoDial means that the host's sshd does not forward connections.
 	ErrNoDial = errors.New("the host does not forward connections")
+	// ErrNoDir means that a command's working folder cannot be entered.
+	ErrNoDir = errors.New("cannot change to the folder")
 	// ErrNoTerminal means that there is no user to ask.
 	ErrNoTerminal = errors.New("there is no terminal to ask on")
 )
@@ -30,7 +33,8 @@ type Host interface {
 	Run(ctx context.Context, command Command) (Output, error)
 	// Look describes several paths, and returns one File for each.
 	Look(ctx context.Context, queries ...Query) ([]File, error)
-	// Write replaces a file atomically, or leaves it as it was.
+	// Write replaces a file atomically, or leaves it as it was. A symbolic
+	// link is replaced, not followed. Writes to one path take turns.
 	Write(ctx context.Context, write Write) (Written, error)
 	// Read streams a file of any size.
 	Read(ctx context.Context, path string, to io.Writer) error
@@ -62,6 +66,9 @@ type Command struct {
 	Stdin []byte
 	// Live marks the user's own command, whose output --stream shows.
 	Live bool
+	// Plain promises that the command leaves nothing in the background and
+	// does not open /dev/stdout or /dev/stderr. That saves five processes.
+	Plain bool
 }
 
 // Output is what a command left.
@@ -77,16 +84,19 @@ type Query struct {
 	Path string
 	// Follow describes what a symbolic link points to.
 	Follow bool
-	// Content also reads a regular file.
+	// Content also reads a regular file. One that is not Readable gives nil.
 	Content bool
 	// Checksum names a sum to take of a regular file: md5, sha1, sha224,
 	// sha256, sha384 or sha512.
 	Checksum string
 }
 
-// File describes a path. All but Exists is zero when it does not exist.
+// File describes a path. When it does not exist, only Denied, and for a
+// dangling link LinkTarget and RealPath, can be set.
 type File struct {
 	Exists bool
+	// Denied means that a folder above the path cannot be entered.
+	Denied bool
 	// Type is 0 for a regular file, or fs.ModeDir, fs.ModeSymlink and so on.
 	Type fs.FileMode
 	// Perm holds the bits that chmod takes, up to 07777.
@@ -139,4 +149,14 @@ type Write struct {
 type Written struct {
 	File       File
 	BackupFile string
+}
+
+// ValidationError is what Write returns when Validate rejects the new file.
+type ValidationError struct{ Result Output }
+
+// Output returns what the validating command left.
+func (e *ValidationError) Output() Output { return e.Result }
+
+func (e *ValidationError) Error() string {
+	return fmt.Sprintf("failed to validate: rc:%d error:%s", e.Result.Code, e.Result.Stderr)
 }

@@ -1,0 +1,210 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const defaultTimeout = 10 * time.Second
+
+// Pool holds the connections of one run. It is safe for concurrent use.
+type Pool struct {
+	dialer *dialer
+	mu     sync.Mutex
+	conns  map[Target]*Conn
+}
+
+// NewPool returns an empty pool.
+func NewPool(options Options) *Pool {
+	return &Pool{dialer: newDialer(options), conns: map[Target]*Conn{}}
+}
+
+// Conn returns the connection to target, without opening it.
+func (p *Pool) Conn(target Target) *Conn {
+	if target.Local {
+		// Local hosts differ in nothing else, so they share their shells.
+		target = Target{Local: true, Dir: target.Dir, Timeout: target.Timeout}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	conn := p.conns[target]
+	if conn == nil {
+		conn = &Conn{dialer: p.dialer, target: target, turn: make(turn, 1), locks: map[string]chan struct{}{}}
+		p.conns[target] = conn
+	}
+	return conn
+}
+
+// Close ends every connection.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, conn := range p.conns {
+		conn.Reset()
+	}
+	p.dialer.close()
+}
+
+// turn is a lock whose wait can be given up.
+type turn chan struct{}
+
+func (t turn) take(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (t turn) give() { <-t }
+
+// Conn is the way to one host. It is safe for concurrent use.
+type Conn struct {
+	dialer *dialer
+	target Target
+	turn   turn // held while connecting
+
+	mu       sync.Mutex
+	login    *login
+	fault    error // of the last attempt to connect
+	failedAt time.Time
+	locks    map[string]chan struct{} // each is closed when its holder is done
+}
+
+// Run runs a call as the become user and returns its exit code, or minus the
+// signal that killed it. Ending ctx kills what the call started.
+func (c *Conn) Run(ctx context.Context, become Become, call Call) (int, error) {
+	if slices.ContainsFunc(call.Args, func(arg string) bool { return strings.Contains(arg, "\x00") }) {
+		return 0, errors.New("a command, path or variable cannot hold a null byte")
+	}
+	for retried := false; ; retried = true {
+		login, err := c.connect(ctx)
+		if err != nil {
+			return 0, err
+		}
+		result, sent, err := login.run(ctx, become, &call)
+		login.release()
+		if retried || !errors.Is(err, ErrUnreachable) || sent && (!call.Repeatable || result.spoke) {
+			return result.code, err
+		}
+	}
+}
+
+// Dial opens a TCP connection that starts from the host.
+func (c *Conn) Dial(ctx context.Context, address string) (net.Conn, error) {
+	login, err := c.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := login.link.dial(ctx, address)
+	if err != nil {
+		login.release()
+		return nil, err
+	}
+	return withDeadlines(conn, login.release), nil
+}
+
+// Lock waits until no other user of the connection holds name.
+func (c *Conn) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	c.mu.Lock()
+	for c.locks[name] != nil {
+		released := c.locks[name]
+		c.mu.Unlock()
+		select {
+		case <-released:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+		c.mu.Lock()
+	}
+	defer c.mu.Unlock()
+	c.locks[name] = make(chan struct{})
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		close(c.locks[name])
+		delete(c.locks, name)
+	}, nil
+}
+
+// Reset makes the next call log in again. Calls under way end in peace.
+func (c *Conn) Reset() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.login != nil {
+		c.login.release()
+	}
+	c.login, c.fault = nil, nil
+}
+
+// connect returns a working login, which the caller must release.
+func (c *Conn) connect(ctx context.Context) (*login, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	asked := time.Now()
+	if err := c.turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer c.turn.give()
+	current, err := c.current(asked)
+	if err != nil {
+		return nil, err
+	}
+	if current != nil {
+		if current.link.check(ctx, true) == nil {
+			return current, nil
+		}
+		current.release()
+		c.Reset()
+	}
+	link, err := c.open(ctx)
+	if err != nil && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil {
+		c.fault, c.failedAt = err, time.Now()
+		return nil, err
+	}
+	c.login, c.fault = newLogin(c, link), nil
+	return c.login.hold(), nil
+}
+
+// current returns the login, if any. Callers that queued behind a failed
+// attempt share its error, and a rejected password is not sent again.
+func (c *Conn) current(asked time.Time) (*login, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.login != nil:
+		return c.login.hold(), nil
+	case c.fault != nil && (c.failedAt.After(asked) || errors.Is(c.fault, errWrongPassword)):
+		return nil, c.fault
+	}
+	return nil, nil
+}
+
+func (c *Conn) open(ctx context.Context) (link, error) {
+	if c.target.Local {
+		return localLink{c.target.Dir}, nil
+	}
+	link, err := c.dialer.connect(ctx, c.target)
+	if err != nil {
+		return nil, linkError{fmt.Errorf("failed to connect to the host via ssh: %w", err)}
+	}
+	return link, nil
+}
+
+// patience is how long a login or sudo may take to give a shell. PAM and
+// start-up files can be slow on a host that is well.
+func (c *Conn) patience() time.Duration { return 3 * cmp.Or(c.target.Timeout, defaultTimeout) }

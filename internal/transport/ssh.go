@@ -1,0 +1,216 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// quietTime is how long a link may have been silent and still be trusted with
+// a command. After that it is asked first, because a command that was sent
+// into a dead link cannot be sent again.
+const quietTime = 2 * time.Second
+
+// sshLink is one SSH connection.
+type sshLink struct {
+	client   *ssh.Client
+	wire     *wire
+	settings *settings
+	// life ends, with the reason, when the connection does.
+	life context.Context
+	end  context.CancelCauseFunc
+}
+
+// wire is the connection under SSH. It notes when it last heard the host.
+type wire struct {
+	net.Conn
+	opened time.Time
+	heard  atomic.Int64 // as a duration since opened
+	fault  atomic.Pointer[error]
+}
+
+func (w *wire) Read(buffer []byte) (int, error) {
+	n, err := w.Conn.Read(buffer)
+	if n > 0 {
+		w.heard.Store(int64(time.Since(w.opened)))
+	}
+	if err != nil {
+		w.fault.CompareAndSwap(nil, &err)
+	}
+	return n, err
+}
+
+func (w *wire) silence() time.Duration {
+	return time.Since(w.opened) - time.Duration(w.heard.Load())
+}
+
+func newSSHLink(client *ssh.Client, wire *wire, settings *settings) *sshLink {
+	l := &sshLink{client: client, wire: wire, settings: settings}
+	l.life, l.end = context.WithCancelCause(context.Background())
+	go func() { l.drop(client.Wait()) }()
+	go l.keepAlive()
+	return l
+}
+
+func (l *sshLink) drop(reason error) {
+	if errors.Is(reason, io.EOF) {
+		reason = errors.New("the host closed it")
+	}
+	l.end(unreachable("the connection to %s was lost: %w", l.settings.address(), reason))
+	_ = l.wire.Close()
+}
+
+func (l *sshLink) close() { l.drop(net.ErrClosed) }
+
+// ping returns a channel that is closed when the host has answered, or the
+// connection has ended.
+func (l *sshLink) ping() <-chan struct{} {
+	answered := make(chan struct{})
+	go func() {
+		defer close(answered)
+		if _, _, err := l.client.SendRequest("keepalive@openssh.com", true, nil); err != nil {
+			l.drop(err)
+		}
+	}()
+	return answered
+}
+
+// keepAlive drops a link that stays silent although it is asked. It counts
+// questions, not time, so that a suspended controller blames no host.
+func (l *sshLink) keepAlive() {
+	interval, missed := l.settings.aliveInterval, 0
+	for interval > 0 && sleep(l.life, interval) {
+		if l.wire.silence() < interval {
+			missed = 0
+		} else if missed++; missed >= max(2, l.settings.aliveCount) {
+			l.drop(fmt.Errorf("no answer for %v", l.wire.silence().Round(time.Second)))
+			return
+		}
+		if missed > 0 || l.wire.silence() > interval/2 {
+			l.ping()
+		}
+	}
+}
+
+func (l *sshLink) check(ctx context.Context, probe bool) error {
+	if fault := l.wire.fault.Load(); fault != nil {
+		l.drop(*fault)
+	}
+	if l.life.Err() == nil && (!probe || l.wire.silence() > quietTime) {
+		select {
+		case <-l.ping():
+		case <-ctx.Done():
+		case <-time.After(l.settings.timeout):
+			if l.wire.silence() >= l.settings.timeout {
+				l.drop(fmt.Errorf("no answer for %v", l.settings.timeout))
+			}
+		}
+	}
+	return context.Cause(l.life)
+}
+
+func (l *sshLink) start(ctx context.Context, terminal bool, stdout, stderr io.Writer) (*process, error) {
+	return interruptible(ctx, func() (*process, error) {
+		channel, requests, err := l.client.OpenChannel("session", nil)
+		if refusal := new(*ssh.OpenChannelError); errors.As(err, refusal) {
+			return nil, fmt.Errorf("%w: %s", errNoSession, (*refusal).Message)
+		} else if err != nil {
+			return nil, linkError{err}
+		}
+		outputs := map[io.Reader]io.Writer{channel: stdout}
+		if !terminal {
+			outputs[channel.Stderr()] = stderr
+		}
+		p := &process{stdin: channel, hangUp: func() { go channel.Close() }}
+		p.done = relay(func() { awaitExit(requests) }, outputs)
+		if err := l.prepare(channel, terminal); err != nil {
+			p.hangUp()
+			return nil, err
+		}
+		return p, nil
+	}, func(p *process) { p.hangUp() })
+}
+
+// prepare starts /bin/sh in a session, in words that any login shell knows.
+func (l *sshLink) prepare(channel ssh.Channel, terminal bool) error {
+	for _, variable := range l.settings.env {
+		_, _ = channel.SendRequest("env", false, ssh.Marshal(variable))
+	}
+	if l.settings.forwardAgent {
+		_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
+	}
+	if terminal {
+		request := struct {
+			Term                         string
+			Columns, Rows, Width, Height uint32
+			Modes                        string
+		}{Term: "dumb", Columns: 80, Rows: 24, Modes: "\x00"}
+		if ok, _ := channel.SendRequest("pty-req", true, ssh.Marshal(request)); !ok {
+			return errors.New("becoming another user needs a terminal on this host, and its sshd gives none")
+		}
+	}
+	if ok, _ := channel.SendRequest("exec", true, ssh.Marshal(struct{ Command string }{"exec /bin/sh"})); !ok {
+		return unreachable("the host refuses to run a shell")
+	}
+	return nil
+}
+
+func awaitExit(requests <-chan *ssh.Request) {
+	for request := range requests {
+		_ = request.Reply(false, nil)
+		if request.Type == "exit-status" || request.Type == "exit-signal" {
+			go ssh.DiscardRequests(requests)
+			return
+		}
+	}
+}
+
+func (l *sshLink) dial(ctx context.Context, address string) (net.Conn, error) {
+	conn, err := l.client.DialContext(ctx, "tcp", address)
+	var refusal *ssh.OpenChannelError
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return conn, err
+	case !errors.As(err, &refusal):
+		if lost := l.check(ctx, false); lost != nil {
+			return nil, lost
+		}
+		return nil, err
+	case refusal.Reason == ssh.ConnectionFailed && refusal.Message != "open failed":
+		return nil, fmt.Errorf("connecting to %s: %s", address, refusal.Message)
+	}
+	return nil, ErrNoDial
+}
+
+// interruptible runs open, which cannot be stopped, but returns when ctx ends.
+// What open then still produces is given to abandon.
+func interruptible[T any](ctx context.Context, open func() (T, error), abandon func(T)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	results := make(chan result)
+	go func() {
+		value, err := open()
+		select {
+		case results <- result{value, err}:
+		case <-ctx.Done():
+			if err == nil {
+				abandon(value)
+			}
+		}
+	}()
+	select {
+	case r := <-results:
+		return r.value, r.err
+	case <-ctx.Done():
+		var none T
+		return none, context.Cause(ctx)
+	}
+}
