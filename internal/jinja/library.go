@@ -13,6 +13,8 @@ import (
 type Library struct {
 	Filters map[string]Filter
 	Tests   map[string]Test
+	// Explain, if set, may say why a filter or test (the kind) is not there.
+	Explain func(kind, name string) string
 }
 
 // Input says how much of its input and arguments a filter or test gets

@@ -106,13 +106,14 @@ func Plain(v any) (any, error) {
 	return v, err
 }
 
-// Final is Plain that also drops the entries whose value is Omit.
+// Final is Plain for a template's result: it also drops the entries whose value
+// is Omit, and makes tuples into lists.
 func Final(v any) (any, error) {
 	v, _, err := settle(v, true, 0)
 	return v, err
 }
 
-func settle(v any, dropOmit bool, depth int) (result any, replaced bool, err error) {
+func settle(v any, final bool, depth int) (result any, replaced bool, err error) {
 	if depth > MaxDepth {
 		return nil, false, ErrTooDeep
 	}
@@ -120,28 +121,31 @@ func settle(v any, dropOmit bool, depth int) (result any, replaced bool, err err
 	case *Undefined:
 		return nil, false, v.Err()
 	case Tuple:
-		items, replaced, err := settleItems(v, dropOmit, depth)
+		items, replaced, err := settleItems(v, final, depth)
+		if final {
+			return NewList(items...), true, err
+		}
 		return Tuple(items), replaced, err
 	case *List:
-		items, replaced, err := settleItems(v.Items(), dropOmit, depth)
+		items, replaced, err := settleItems(v.Items(), final, depth)
 		if !replaced {
 			return v, false, err
 		}
 		return NewList(items...), true, err
 	case Mapping:
-		return settleMapping(v, dropOmit, depth)
+		return settleMapping(v, final, depth)
 	}
 	return v, false, nil
 }
 
-func settleItems(items []any, dropOmit bool, depth int) (result []any, replaced bool, err error) {
+func settleItems(items []any, final bool, depth int) (result []any, replaced bool, err error) {
 	for i, item := range items {
-		item, differs, err := settle(item, dropOmit, depth+1)
+		item, differs, err := settle(item, final, depth+1)
 		if err != nil {
 			return nil, false, err
 		}
 		_, omitted := item.(Omit)
-		omitted = omitted && dropOmit
+		omitted = omitted && final
 		if (differs || omitted) && !replaced {
 			result, replaced = append(make([]any, 0, len(items)), items[:i]...), true
 		}
@@ -155,19 +159,19 @@ func settleItems(items []any, dropOmit bool, depth int) (result []any, replaced 
 	return result, true, nil
 }
 
-func settleMapping(source Mapping, dropOmit bool, depth int) (any, bool, error) {
+func settleMapping(source Mapping, final bool, depth int) (any, bool, error) {
 	m, isMap := source.(*Map)
 	if !isMap {
 		m = ToMap(source)
 	}
 	result := m
 	for i, item := range m.all() {
-		item, differs, err := settle(item, dropOmit, depth+1)
+		item, differs, err := settle(item, final, depth+1)
 		if err != nil {
 			return nil, false, err
 		}
 		_, omitted := item.(Omit)
-		omitted = omitted && dropOmit
+		omitted = omitted && final
 		if (differs || omitted) && result == m {
 			result = m.Clone()
 		}

@@ -1,0 +1,70 @@
+package jinja
+
+import (
+	"fmt"
+	"strings"
+
+	"gplay/internal/value"
+)
+
+var errTooLong = fmt.Errorf("the text is longer than the limit of %d MiB", value.MaxText>>20)
+
+// output collects what a template writes. A single value keeps its type.
+type output struct {
+	count int
+	first any
+	text  strings.Builder
+}
+
+func (o *output) write(v any) error {
+	if v == nil {
+		return nil
+	}
+	if o.count++; o.count == 1 {
+		o.first = v
+		return nil
+	}
+	if o.count == 2 {
+		if err := o.append(o.first); err != nil {
+			return err
+		}
+	}
+	return o.append(v)
+}
+
+func (o *output) append(v any) error {
+	text, err := outputText(v)
+	if o.text.Len()+len(text) > value.MaxText {
+		return errTooLong
+	}
+	o.text.WriteString(text)
+	return err
+}
+
+func (o *output) result() any {
+	if o.count > 1 {
+		return o.text.String()
+	}
+	return o.first
+}
+
+// outputText returns v as it appears among other text.
+func outputText(v any) (string, error) {
+	switch v := v.(type) {
+	case string:
+		return v, nil
+	case nil, value.Omit, noElse:
+		return "", nil
+	case value.Callable:
+		return "", checkResult(v)
+	}
+	v, err := value.Final(v)
+	return value.Str(v), err
+}
+
+// noElse is the value of "x if false": empty as text, and otherwise undefined.
+type noElse struct{}
+
+func (noElse) TypeName() string { return "Undefined" }
+func (noElse) String() string   { return "" }
+func (noElse) Truth() bool      { return false }
