@@ -1,0 +1,102 @@
+package kube
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/kube/internal/cluster"
+)
+
+// etcd's JSON gateway needs neither etcdctl nor a working API server, and the key stays on the host.
+const (
+	localEtcd  = "https://127.0.0.1:2379"
+	etcdClient = `etcd() {
+		curl -gsS --noproxy '*' --http1.1 --connect-timeout 3 --cacert $etc/pki/etcd/ca.crt \
+			--cert $etc/pki/etcd/healthcheck-client.crt --key $etc/pki/etcd/healthcheck-client.key "$@"
+	}
+	`
+)
+
+func (h host) etcd(ctx context.Context, path, request string, reply any) error {
+	out, err := h.sh(ctx, etcdClient+`etcd -m 20 -d "$1" --url "$2"`, request, localEtcd+path)
+	if err != nil {
+		return fmt.Errorf("etcd: %w", err)
+	}
+	var fault struct{ Message string }
+	if json.Unmarshal([]byte(out), &fault) != nil || fault.Message != "" {
+		return fmt.Errorf("etcd: %s", strings.TrimSpace(out))
+	}
+	return json.Unmarshal([]byte(out), reply)
+}
+
+// etcdMembers lists the members, and asks each how it is.
+func (h host) etcdMembers(ctx context.Context) ([]cluster.EtcdMember, error) {
+	var list struct {
+		Members []struct {
+			ID, Name             string
+			PeerURLs, ClientURLs []string
+			IsLearner            bool
+		}
+	}
+	if err := retry(ctx, 3, func() error { return h.etcd(ctx, "/v3/cluster/member/list", "{}", &list) }); err != nil {
+		return nil, err
+	}
+	var members []cluster.EtcdMember
+	for _, listed := range list.Members {
+		m := cluster.EtcdMember{ID: listed.ID, Name: listed.Name, Learner: listed.IsLearner}
+		for _, peer := range listed.PeerURLs {
+			if u, err := url.Parse(peer); err == nil {
+				m.Address = u.Hostname()
+			}
+		}
+		for _, client := range listed.ClientURLs {
+			out, err := h.sh(ctx, etcdClient+`section health; etcd -m 10 --url "$1/health"; section version; etcd -m 10 --url "$1/version"`, client)
+			if errors.Is(err, modules.ErrUnreachable) {
+				return nil, err
+			}
+			var reply struct{ Health, Etcdserver string }
+			for _, text := range sections(out) {
+				_ = json.Unmarshal([]byte(text), &reply) // a member that does not answer is not healthy
+			}
+			m.Healthy, m.Version = reply.Health == "true", reply.Etcdserver
+		}
+		members = append(members, m)
+	}
+	return members, nil
+}
+
+// etcdSnapshot takes a snapshot of the host's own member.
+func (h host) etcdSnapshot(ctx context.Context) ([]byte, error) {
+	const stream = stateDir + "/snapshot.json"
+	_, err := h.sh(ctx, etcdClient+`mkdir -p $state; umask 077; etcd -d {} -o "$1" --url "$2"`, stream, localEtcd+"/v3/maintenance/snapshot")
+	var text bytes.Buffer
+	if err == nil {
+		err = h.Read(ctx, stream, &text)
+	}
+	if _, removeErr := h.sh(ctx, `rm -f "$1"`, stream); err != nil || removeErr != nil {
+		return nil, errors.Join(err, removeErr)
+	}
+	var snapshot []byte
+	for decoder := json.NewDecoder(&text); ; {
+		var part struct {
+			Result struct{ Blob []byte }
+			Error  json.RawMessage
+		}
+		if err := decoder.Decode(&part); errors.Is(err, io.EOF) {
+			return snapshot, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("reading etcd's snapshot: %w", err)
+		}
+		if part.Error != nil {
+			return nil, fmt.Errorf("etcd: %s", part.Error)
+		}
+		snapshot = append(snapshot, part.Result.Blob...)
+	}
+}

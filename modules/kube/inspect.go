@@ -1,0 +1,165 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/kube/internal/cluster"
+)
+
+const (
+	controlPlaneLabel = "node-role.kubernetes.io/control-plane"
+	// drainedNote marks a node that a run cordoned, as opposed to its user.
+	drainedNote = "gplay/drained"
+	recordName  = "gplay"
+)
+
+// object holds the fields that the modules read, of any kind of Kubernetes object.
+type object struct {
+	Kind     string
+	Items    []object
+	Metadata struct {
+		Name                string
+		Labels, Annotations map[string]string
+	}
+	Data map[string]string
+	Spec struct {
+		PodCIDR       string
+		Unschedulable bool
+		Taints        []taint
+		NodeName      string
+		Containers    []struct{ Image string }
+		Template      struct {
+			Spec struct{ Containers []struct{ Image string } }
+		}
+	}
+	Status struct {
+		Addresses  []struct{ Type, Address string }
+		Conditions []condition
+		NodeInfo   struct{ KubeletVersion string }
+	}
+}
+
+type (
+	taint     struct{ Key, Effect string }
+	condition struct{ Type, Status string }
+)
+
+func (o object) ready() bool { return slices.Contains(o.Status.Conditions, condition{"Ready", "True"}) }
+
+// get runs a script of kubectl calls, and returns the objects that they print as JSON.
+func (h host) get(ctx context.Context, script string, args ...string) (objects []object, err error) {
+	var out string
+	err = retry(ctx, 4, func() error {
+		out, err = h.sh(ctx, `get() { admin --request-timeout 60s get --ignore-not-found -o json "$@"; }`+"\n"+script, args...)
+		return err
+	})
+	for decoder := json.NewDecoder(strings.NewReader(out)); err == nil; {
+		var o object
+		if err = decoder.Decode(&o); errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		if o.Kind != "List" {
+			o.Items = []object{o}
+		}
+		objects = append(objects, o.Items...)
+	}
+	return nil, err
+}
+
+const nodesScript = `get nodes; get -n kube-system pods -l tier=control-plane` + "\n"
+
+// nodesOf joins Node objects with their static pods.
+func nodesOf(objects []object) []cluster.Node {
+	components := map[string]map[string]string{}
+	var nodes []cluster.Node
+	for _, o := range objects {
+		if o.Kind == "Node" {
+			nodes = append(nodes, nodeOf(o))
+			components[o.Metadata.Name] = nodes[len(nodes)-1].Components
+		}
+	}
+	for _, o := range objects {
+		if of := components[o.Spec.NodeName]; o.Kind == "Pod" && of != nil && len(o.Spec.Containers) > 0 {
+			_, of[o.Metadata.Labels["component"]] = splitImage(o.Spec.Containers[0].Image)
+		}
+	}
+	return nodes
+}
+
+func nodeOf(o object) cluster.Node {
+	n := cluster.Node{
+		Name: o.Metadata.Name, PodSubnet: o.Spec.PodCIDR, Ready: o.ready(), Cordoned: o.Spec.Unschedulable,
+		Tainted: slices.Contains(o.Spec.Taints, taint{controlPlaneLabel, "NoSchedule"}),
+		Kubelet: o.Status.NodeInfo.KubeletVersion, Components: map[string]string{},
+	}
+	_, n.ControlPlane = o.Metadata.Labels[controlPlaneLabel]
+	_, n.Drained = o.Metadata.Annotations[drainedNote]
+	for _, a := range o.Status.Addresses {
+		if a.Type == "InternalIP" && n.Address == "" {
+			n.Address = a.Address
+		}
+	}
+	return n
+}
+
+// node reads one Node object.
+func (h host) node(ctx context.Context, name string) (n cluster.Node, found bool, err error) {
+	objects, err := h.get(ctx, `get -- "node/$1"`, name)
+	if err != nil || len(objects) == 0 {
+		return n, false, err
+	}
+	return nodeOf(objects[0]), true, nil
+}
+
+var inspectModule = modules.Define(info("kube_inspect", "Reads the nodes and the configuration of the running cluster, on a healthy control plane."), inspect)
+
+func inspect(ctx context.Context, t *modules.Task, a *onCluster) (*stateResult, error) {
+	s, err := host{t.Host}.inspect(ctx, a.Cluster.V)
+	if err != nil {
+		return nil, err
+	}
+	return &stateResult{Cluster: s}, nil
+}
+
+func (h host) inspect(ctx context.Context, s cluster.State) (cluster.State, error) {
+	objects, err := h.get(ctx, nodesScript+
+		`get -n kube-system cm/kubeadm-config cm/kubelet-config cm/kube-proxy "cm/$1" ds/kube-proxy deploy/coredns`, recordName)
+	if err != nil {
+		return s, err
+	}
+	s.Nodes, s.Addons, s.Live, s.Record = nodesOf(objects), map[string]string{}, cluster.Live{}, cluster.Record{}
+	for _, o := range objects {
+		switch o.Kind + "/" + o.Metadata.Name {
+		case "ConfigMap/kubeadm-config":
+			s.Live.Cluster = o.Data["ClusterConfiguration"]
+		case "ConfigMap/kubelet-config":
+			s.Live.Kubelet = o.Data["kubelet"]
+		case "ConfigMap/kube-proxy":
+			s.Live.Proxy = o.Data["config.conf"]
+		case "ConfigMap/" + recordName:
+			if err := json.Unmarshal([]byte(o.Data["record"]), &s.Record); err != nil || s.Record.Format != cluster.RecordFormat {
+				return s, fmt.Errorf("the ConfigMap kube-system/%s is not in format %d: was it written by a newer gplay?", recordName, cluster.RecordFormat)
+			}
+		case "DaemonSet/kube-proxy", "Deployment/coredns":
+			if containers := o.Spec.Template.Spec.Containers; len(containers) > 0 {
+				_, s.Addons[o.Metadata.Name] = splitImage(containers[0].Image)
+			}
+		}
+	}
+	docs, err := s.Live.Docs()
+	if err != nil {
+		return s, err
+	}
+	if s.Version = cluster.Text(docs.Cluster, "kubernetesVersion"); s.Version == "" {
+		return s, errors.New("the ConfigMap kube-system/kubeadm-config gives no version: did kubeadm build this cluster?")
+	}
+	s.DiscoveryAddress = cluster.Discovery(cluster.Text(docs.Cluster, "controlPlaneEndpoint"), s.Machines[s.FirstControlPlane].APIAddress)
+	return s, cluster.CheckLayout(docs.Cluster)
+}

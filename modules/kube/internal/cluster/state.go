@@ -1,0 +1,158 @@
+// Package cluster holds the decisions about a kubeadm cluster: who leads it,
+// what is wrong with it, what a setting changes and how it is upgraded.
+// It touches no host.
+package cluster
+
+import (
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+)
+
+// The operations that leave a mark on a host until they have finished.
+const (
+	PendingInit    = "init"
+	PendingJoin    = "join"
+	PendingRestore = "restore"
+	PendingReset   = "reset"
+)
+
+// Machine is what one host says about itself.
+type Machine struct {
+	Host    string `json:"host" result:"host"`       // its name in the inventory
+	Name    string `json:"name" result:"name"`       // the node name that the inventory asks for
+	Address string `json:"address" result:"address"` // the address that the inventory asks for, or the default route's
+	Link    string `json:"link" result:"link"`       // the subnet of Address; empty if the host does not have that address
+	Arch    string `json:"arch" result:"arch"`
+	Systemd bool   `json:"systemd" result:"systemd"`
+
+	BusyPorts []int `json:"busy_ports" result:"busy_ports"`
+	Balancer  bool  `json:"balancer" result:"balancer"` // the local balancer runs
+
+	Member       bool   `json:"member" result:"member"`
+	ControlPlane bool   `json:"control_plane" result:"control_plane"`
+	Healthy      bool   `json:"healthy" result:"healthy"` // its own API server is ready
+	Pending      string `json:"pending" result:"pending"`
+	JoinedAs     string `json:"joined_as" result:"joined_as"`
+	CAHash       string `json:"ca_hash" result:"ca_hash"`
+	APIAddress   string `json:"api_address" result:"api_address"`
+
+	Kubeadm       string            `json:"kubeadm" result:"kubeadm"`
+	KubeadmImages map[string]string `json:"kubeadm_images" result:"kubeadm_images"` // the versions that this kubeadm installs
+	Registration  string            `json:"registration" result:"registration"`     // the node's settings when it joined, as YAML
+	Servers       []string          `json:"servers" result:"servers"`               // the API addresses in its kubeconfig files
+	Revisions     Revisions         `json:"revisions" result:"revisions"`           // the changes that it has taken
+}
+
+// Node is a Node object of the running cluster.
+type Node struct {
+	Name         string            `json:"name" result:"name"`
+	Address      string            `json:"address" result:"address"`
+	PodSubnet    string            `json:"pod_subnet" result:"pod_subnet"`
+	ControlPlane bool              `json:"control_plane" result:"control_plane"`
+	Ready        bool              `json:"ready" result:"ready"`
+	Cordoned     bool              `json:"cordoned" result:"cordoned"`
+	Drained      bool              `json:"drained" result:"drained"` // cordoned by a run that has not uncordoned it
+	Tainted      bool              `json:"tainted" result:"tainted"` // has the control plane's NoSchedule taint
+	Kubelet      string            `json:"kubelet" result:"kubelet"`
+	Components   map[string]string `json:"components" result:"components"`
+}
+
+// State is all that a run knows about the cluster: the fact kube_cluster.
+type State struct {
+	Exists            bool   `json:"exists" result:"exists"`
+	FirstControlPlane string `json:"first_control_plane" result:"first_control_plane"`
+	DiscoveryAddress  string `json:"discovery_address" result:"discovery_address"`
+	CAHash            string `json:"ca_hash" result:"ca_hash"`
+	// Problem says why no first control plane could be chosen.
+	Problem string `json:"problem" result:"problem"`
+
+	ControlPlanes []string           `json:"control_planes" result:"control_planes"` // the inventory's group
+	Play          []string           `json:"play" result:"play"`                     // the hosts of this run
+	Machines      map[string]Machine `json:"machines" result:"machines"`
+	Unreachable   []string           `json:"unreachable" result:"unreachable"`
+	Healthy       []string           `json:"healthy" result:"healthy"` // control planes whose API server is ready, sorted
+	Joining       []string           `json:"joining" result:"joining"` // hosts of this run that are not members
+
+	Version string            `json:"version" result:"version"`
+	Nodes   []Node            `json:"nodes" result:"nodes"`
+	Addons  map[string]string `json:"addons" result:"addons"`
+	Live    Live              `json:"live" result:"live"`
+	Record  Record            `json:"record" result:"record"`
+}
+
+// Live is the configuration that the cluster holds, as YAML.
+type Live struct {
+	Cluster string `json:"cluster" result:"cluster"`
+	Kubelet string `json:"kubelet" result:"kubelet"`
+	Proxy   string `json:"proxy" result:"proxy"`
+}
+
+// Node finds a Node object by its name.
+func (s State) Node(name string) (Node, bool) {
+	i := slices.IndexFunc(s.Nodes, func(n Node) bool { return n.Name == name })
+	if i < 0 {
+		return Node{}, false
+	}
+	return s.Nodes[i], true
+}
+
+// IsControlPlane reports whether the inventory lists host as a control plane.
+func (s State) IsControlPlane(host string) bool { return slices.Contains(s.ControlPlanes, host) }
+
+// Backends lists the API servers that a local balancer spreads over: those of
+// the cluster and those that this run adds, less the node named without.
+func (s State) Backends(port int, without string) []string {
+	byName := map[string]string{}
+	for _, n := range s.Nodes {
+		if n.ControlPlane && n.Address != "" {
+			byName[n.Name] = JoinHostPort(n.Address, port)
+		}
+	}
+	for host, m := range s.Machines {
+		switch {
+		case m.Member && m.APIAddress != "":
+			byName[m.Name] = m.APIAddress
+		case s.IsControlPlane(host) && slices.Contains(s.Joining, host):
+			byName[m.Name] = JoinHostPort(m.Address, port)
+		}
+	}
+	delete(byName, without)
+	backends := make([]string, 0, len(byName))
+	for _, address := range byName {
+		backends = append(backends, address)
+	}
+	slices.Sort(backends)
+	return slices.Compact(backends)
+}
+
+// Discovery is the address that a joining node calls: the cluster's endpoint,
+// unless that only means something on a node, in which case it is real.
+func Discovery(endpoint, real string) string {
+	if endpoint == "" || IsLoopback(endpoint) {
+		return real
+	}
+	if _, _, err := net.SplitHostPort(endpoint); err != nil {
+		return JoinHostPort(endpoint, 6443)
+	}
+	return endpoint
+}
+
+// IsLoopback reports whether an endpoint names the machine that uses it.
+func IsLoopback(endpoint string) bool {
+	host := HostOf(endpoint)
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}
+
+// HostOf drops the port from an endpoint, if it has one.
+func HostOf(endpoint string) string {
+	if host, _, err := net.SplitHostPort(endpoint); err == nil {
+		return host
+	}
+	return endpoint
+}
+
+// JoinHostPort is net.JoinHostPort for a numeric port.
+func JoinHostPort(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }

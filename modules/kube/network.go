@@ -1,0 +1,150 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/kube/internal/cluster"
+)
+
+var routesModule = modules.Define(info("kube_routes", "Gives a node its pod subnet, and a route to every other node's."), routes)
+
+type routesArgs struct {
+	onCluster
+	Host     string `arg:"host,required" doc:"The host's name in the inventory."`
+	Name     string `arg:"name" doc:"The node's name. The default is the host's, in lower case."`
+	Existing bool   `arg:"existing" doc:"Only update routes that are already there."`
+}
+
+const routesUnitPath = "/etc/systemd/system/kube-pod-routes.service"
+
+// networkd drops other programs' routes when it restarts, so the unit restarts with it.
+const routesUnit = banner + `[Unit]
+Description=Routes to the pods of the other Kubernetes nodes
+Wants=network-online.target
+After=network-online.target systemd-networkd.service nftables.service
+PartOf=systemd-networkd.service
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=/bin/sh /etc/gplay/kube/routes.sh
+Restart=on-failure
+RestartSec=5
+
+[Install]
+WantedBy=multi-user.target
+`
+
+// Route protocol 147 is unassigned, and marks the routes as ours.
+const routesScript = banner + `set -e
+wanted='%[1]s'
+ip %[2]s route show proto 147 | while read -r subnet _; do
+	echo "$wanted" | grep -q "^$subnet " || ip %[2]s route del "$subnet" proto 147
+done
+echo "$wanted" | while read -r subnet node; do
+	[ -z "$subnet" ] || ip %[2]s route replace "$subnet" via "$node" proto 147
+done
+nft -f - <<RULES
+table inet gplay
+delete table inet gplay
+table inet gplay {
+	chain leaving {
+		type nat hook postrouting priority 110
+		%[3]s saddr %[4]s %[3]s daddr != %[5]s masquerade
+	}
+}
+RULES
+`
+
+const cniConfig = `{
+  "cniVersion": "0.4.0",
+  "name": "gplay",
+  "plugins": [
+    {
+      "type": "ptp",
+      "mtu": %d,
+      "ipam": {"type": "host-local", "ranges": [[{"subnet": "%s"}]], "routes": [{"dst": "%s"}]}
+    },
+    {"type": "portmap", "capabilities": {"portMappings": true}}
+  ]
+}
+`
+
+func routes(ctx context.Context, t *modules.Task, a *routesArgs) (*plain, error) {
+	if skip, err := lacks(ctx, t, a.Existing, routesUnitPath); skip || err != nil {
+		return changed(false), err
+	}
+	self, ok := a.Cluster.V.Node(nodeName(a.Host, a.Name))
+	if !ok { // it has not joined
+		return changed(t.Check && !a.Existing), nil
+	}
+	out, err := host{t.Host}.sh(ctx, `cat "/sys/class/net/$(ip -o address show to "$1" | awk 'NR == 1 { print $2 }')/mtu"`, self.Address)
+	if err != nil {
+		return nil, fmt.Errorf("finding the link of %s: %w", self.Address, err)
+	}
+	var mtu int
+	if _, err := fmt.Sscan(out, &mtu); err != nil {
+		return nil, err
+	}
+	files, err := routeFiles(a.Cluster.V, self, mtu)
+	if err != nil {
+		return nil, err
+	}
+	result, _, err := service{unit: "kube-pod-routes", restart: "restart", files: files}.ensure(ctx, t, false)
+	return &plain{result}, err
+}
+
+// routeFiles parses every address, since they come from the cluster and go into a script.
+func routeFiles(s cluster.State, self cluster.Node, mtu int) ([]file, error) {
+	docs, err := s.Live.Docs()
+	if err != nil {
+		return nil, err
+	}
+	all, err := netip.ParsePrefix(cluster.Text(docs.Cluster, "networking", "podSubnet"))
+	if err != nil {
+		return nil, fmt.Errorf("the cluster's pod subnet: %w", err)
+	}
+	own, err := netip.ParsePrefix(self.PodSubnet)
+	if err != nil {
+		return nil, fmt.Errorf("the node %s has no pod subnet: is kube_pod_subnet used up?", self.Name)
+	}
+	var lines []string
+	for _, n := range s.Nodes {
+		subnet, subnetErr := netip.ParsePrefix(n.PodSubnet)
+		address, addressErr := netip.ParseAddr(n.Address)
+		if n.Name != self.Name && subnetErr == nil && addressErr == nil {
+			lines = append(lines, fmt.Sprintf("%s %s", subnet, address.WithZone("")))
+		}
+	}
+	flag, family, everywhere := "-4", "ip", "0.0.0.0/0"
+	if own.Addr().Is6() {
+		flag, family, everywhere = "-6", "ip6", "::/0"
+	}
+	return []file{
+		{"/etc/gplay/kube/routes.sh", fmt.Sprintf(routesScript, strings.Join(lines, "\n"), flag, family, own, all), 0o644, nil},
+		{routesUnitPath, routesUnit, 0o644, nil},
+		{"/etc/cni/net.d/10-gplay.conflist", fmt.Sprintf(cniConfig, mtu, own, everywhere), 0o644, nil},
+	}, nil
+}
+
+var manifestModule = modules.Define(info("kube_manifest", "Applies a manifest, on a control plane."), manifest)
+
+type manifestArgs struct {
+	Content string `arg:"content,required" doc:"The objects, as YAML."`
+}
+
+func manifest(ctx context.Context, t *modules.Task, a *manifestArgs) (*plain, error) {
+	h := host{t.Host}
+	flags := []string{"--server-side", "--force-conflicts", "--field-manager=gplay", "-f", "-"}
+	// diff also fails for an object whose namespace or kind the manifest has yet to create.
+	out, err := h.pipe(ctx, []byte(a.Content), `admin diff "$@" >/dev/null 2>&1 || echo differs`, flags...)
+	if err != nil || out == "" || t.Check {
+		return changed(out != ""), err
+	}
+	_, err = h.kubectl(ctx, []byte(a.Content), append([]string{"apply"}, flags...)...)
+	return changed(true), err
+}

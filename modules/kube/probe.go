@@ -1,0 +1,181 @@
+package kube
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/x509"
+	_ "embed"
+	"encoding/json"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gplay/modules"
+	"gplay/modules/kube/internal/cluster"
+)
+
+var (
+	//go:embed scripts/probe.sh
+	probeScript string
+	//go:embed scripts/lock.sh
+	lockScript string
+)
+
+var probeModule = modules.Define(info("kube_probe", "Asks a host what part it has in a cluster, and takes its lock."), probe)
+
+type probeArgs struct {
+	Host    string `arg:"host,required" doc:"The host's name in the inventory."`
+	Name    string `arg:"name" doc:"The node's name. The default is the host's, in lower case."`
+	Address string `arg:"address" doc:"The node's address. The default is that of the default route."`
+	Lock    string `arg:"lock" doc:"A word that identifies this run. With it, the host is locked until the connection ends."`
+}
+
+type probeResult struct {
+	modules.Result
+	Machine cluster.Machine `result:"machine" doc:"The host's answer, for kube_survey."`
+}
+
+func probe(ctx context.Context, t *modules.Task, a *probeArgs) (*probeResult, error) {
+	h := host{t.Host}
+	if a.Lock != "" && !t.Check {
+		if err := h.lock(ctx, a.Lock); err != nil {
+			return nil, err
+		}
+	}
+	out, err := h.sh(ctx, probeScript)
+	if err != nil {
+		return nil, err
+	}
+	m, err := parseProbe(a, sections(out))
+	return &probeResult{Machine: m}, err
+}
+
+func (h host) lock(ctx context.Context, run string) error {
+	controller, _ := os.Hostname() // only for the message
+	who := fmt.Sprintf("process %d on %s, since %s", os.Getpid(), controller, time.Now().UTC().Format(time.RFC3339))
+	// The connection of a run that has just ended can take a moment to close.
+	return retry(ctx, 3, func() error {
+		_, err := h.sh(ctx, lockScript, strings.Join(strings.Fields(run), "-"), who, strconv.Itoa(os.Getpid()))
+		return err
+	})
+}
+
+func parseProbe(a *probeArgs, answer map[string]string) (cluster.Machine, error) {
+	flags := strings.Fields(answer["flags"])
+	m := cluster.Machine{
+		Host: a.Host, Name: nodeName(a.Host, a.Name), Arch: goArch(answer["arch"]),
+		Systemd: slices.Contains(flags, "systemd"), Balancer: slices.Contains(flags, "balancer"),
+		ControlPlane: slices.Contains(flags, "control-plane"), Healthy: slices.Contains(flags, "healthy"),
+		Pending: answer["pending"], APIAddress: answer["api"], Registration: answer["registration"],
+		Servers: slices.Compact(slices.Sorted(slices.Values(strings.Fields(answer["servers"])))),
+		Kubeadm: answer["kubeadm"], KubeadmImages: map[string]string{}, BusyPorts: listeningPorts(answer["listening"]),
+	}
+	m.Member = m.Pending == "" && (m.ControlPlane || slices.Contains(flags, "kubelet"))
+	m.Address, m.Link = chooseAddress(a.Address, answer["routes"], answer["addresses"])
+	for _, image := range strings.Fields(answer["images"]) {
+		name, tag := splitImage(image)
+		m.KubeadmImages[name] = tag
+	}
+	if cert, err := parseCertificate(answer["kubelet"]); err == nil {
+		m.JoinedAs = strings.TrimPrefix(cert.Subject.CommonName, "system:node:")
+	}
+	if json.Unmarshal([]byte(answer["revisions"]), &m.Revisions) != nil {
+		m.Revisions = cluster.Revisions{} // it joined by hand, and takes every change
+	}
+	if m.Member && answer["ca"] != "" {
+		var err error
+		if m.CAHash, err = caHash(answer["ca"]); err != nil {
+			return m, fmt.Errorf("%s/pki/ca.crt: %w", kubernetesDir, err)
+		}
+	}
+	return m, nil
+}
+
+func nodeName(host, name string) string {
+	if name == "" {
+		return strings.ToLower(host)
+	}
+	return name
+}
+
+func goArch(machine string) string {
+	if arch, ok := map[string]string{"x86_64": "amd64", "aarch64": "arm64"}[machine]; ok {
+		return arch
+	}
+	return machine
+}
+
+// splitImage returns an image's last path element and its tag.
+func splitImage(image string) (name, tag string) {
+	image, _, _ = strings.Cut(image, "@")
+	name, tag, _ = strings.Cut(image[strings.LastIndex(image, "/")+1:], ":")
+	return name, tag
+}
+
+// listeningPorts reads the output of ss.
+func listeningPorts(text string) []int {
+	var ports []int
+	for line := range strings.Lines(text) {
+		if fields := strings.Fields(line); len(fields) > 3 {
+			if port, err := strconv.Atoi(fields[3][strings.LastIndex(fields[3], ":")+1:]); err == nil {
+				ports = append(ports, port)
+			}
+		}
+	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
+}
+
+// chooseAddress reads the output of ip, and returns the node's address and its subnet.
+func chooseAddress(wanted, routes, addresses string) (address, link string) {
+	route, _, _ := strings.Cut(routes, "\n")
+	after := func(word string) string {
+		fields := strings.Fields(route)
+		if i := slices.Index(fields, word); i >= 0 && i+1 < len(fields) {
+			return fields[i+1]
+		}
+		return ""
+	}
+	if wanted == "" {
+		wanted = after("src")
+	}
+	exact, _ := netip.ParseAddr(wanted) // what is no address matches none
+	for line := range strings.Lines(addresses) {
+		fields := strings.Fields(line)
+		if len(fields) < 4 {
+			continue
+		}
+		own, err := netip.ParsePrefix(fields[3])
+		if err != nil { // a point-to-point address has no length
+			single, _ := netip.ParseAddr(fields[3])
+			own = netip.PrefixFrom(single, single.BitLen())
+		}
+		if own.IsValid() && (own.Addr() == exact || wanted == "" && fields[1] == after("dev")) {
+			return own.Addr().String(), own.Masked().String()
+		}
+	}
+	return wanted, ""
+}
+
+func parseCertificate(text string) (*x509.Certificate, error) {
+	block, _ := pem.Decode([]byte(text))
+	if block == nil {
+		return nil, errors.New("not a PEM certificate")
+	}
+	return x509.ParseCertificate(block.Bytes)
+}
+
+// caHash is the pin that kubeadm's discovery takes.
+func caHash(certificate string) (string, error) {
+	cert, err := parseCertificate(certificate)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(cert.RawSubjectPublicKeyInfo)), nil
+}

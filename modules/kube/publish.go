@@ -1,0 +1,193 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/kube/internal/cluster"
+)
+
+func newRecord(s cluster.Settings, old cluster.Record) (record cluster.Record, err error) {
+	record = old
+	record.Format, record.Network = cluster.RecordFormat, s.Network
+	record.Applied, err = s.Docs().Live()
+	return record, err
+}
+
+func (h host) writeRecord(ctx context.Context, record cluster.Record) error {
+	record.Format = cluster.RecordFormat
+	text, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return h.apply(ctx, cluster.Doc{
+		"apiVersion": "v1", "kind": "ConfigMap", "metadata": cluster.Doc{"namespace": "kube-system", "name": recordName},
+		"data": cluster.Doc{"record": string(text)},
+	})
+}
+
+func (h host) patchConfigMap(ctx context.Context, namespace, name, key, content string) error {
+	patch, err := json.Marshal(cluster.Doc{"data": cluster.Doc{key: content}})
+	if err == nil {
+		_, err = h.kubectl(ctx, patch, "-n", namespace, "patch", "configmap", name, "--type=merge", "--patch-file=/dev/stdin")
+	}
+	return err
+}
+
+var publishModule = modules.Define(info("kube_publish", "Stores changed settings in the cluster, and lists the nodes that must take them. It runs on the first control plane."), publish)
+
+type publishArgs struct {
+	onCluster
+	withSettings
+	Leaving string `arg:"leaving" doc:"The name of a node that is being removed. Only the endpoint is then published."`
+}
+
+type publishResult struct {
+	stateResult
+	Changes []string `result:"changes" doc:"The settings that changed."`
+	Stale   []string `result:"stale" doc:"The hosts that kube_reconfigure must visit, in order."`
+}
+
+func publish(ctx context.Context, t *modules.Task, a *publishArgs) (*publishResult, error) {
+	h, s := host{t.Host}, a.Cluster.V
+	drift, err := s.Drift(a.Settings.Settings)
+	if err != nil {
+		return nil, err
+	}
+	record, err := newRecord(a.Settings.Settings, s.Record)
+	if err != nil {
+		return nil, err
+	}
+	if a.Leaving != "" {
+		drift, record = drift.EndpointOnly(), s.Record
+	}
+	if err := append(drift.Refused(), s.MissEndpoint(drift, a.Leaving)...).Err(); err != nil {
+		return nil, err
+	}
+	result := &publishResult{Changes: drift.Names()}
+	result.Changed = len(result.Changes) > 0 || record != s.Record
+	if len(result.Changes) > 0 {
+		if s, err = h.storeDrift(ctx, t.Check, s, drift); err != nil {
+			return nil, err
+		}
+		if left := s.Outside(a.Leaving); len(left) > 0 {
+			result.Warnings = []string{"These nodes take the changed settings when a run includes them: " + strings.Join(left, ", ")}
+		}
+	}
+	record.Revisions, record.ProxyStale = s.Record.Revisions, s.Record.ProxyStale
+	if record != s.Record && !t.Check {
+		err = h.writeRecord(ctx, record)
+	}
+	s.Record = record
+	result.Cluster, result.Stale = s, s.Stale(a.Settings.Endpoint())
+	return result, err
+}
+
+// storeDrift raises the revisions before it stores anything, so that a killed run cannot lose a change.
+func (h host) storeDrift(ctx context.Context, check bool, s cluster.State, drift cluster.Drift) (cluster.State, error) {
+	init, _, err := describeMember(s, s.FirstControlPlane)
+	if err != nil {
+		return s, err
+	}
+	if err := h.validate(ctx, append(drift.Result().List(), init)...); err != nil {
+		return s, err
+	}
+	s.Record.Revisions.ControlPlane += min(len(drift.Cluster), 1)
+	s.Record.Revisions.Kubelet += min(len(drift.Kubelet), 1)
+	s.Record.ProxyStale = s.Record.ProxyStale || len(drift.Proxy) > 0
+	if s.Live, err = drift.Result().Live(); err != nil || check {
+		return s, err
+	}
+	err = h.writeRecord(ctx, s.Record)
+	if err == nil && len(drift.Cluster) > 0 {
+		err = h.patchConfigMap(ctx, "kube-system", "kubeadm-config", "ClusterConfiguration", s.Live.Cluster)
+	}
+	if err == nil && len(drift.Kubelet) > 0 {
+		err = h.patchConfigMap(ctx, "kube-system", "kubelet-config", "kubelet", s.Live.Kubelet)
+	}
+	if err == nil && len(drift.Proxy) > 0 {
+		err = h.patchConfigMap(ctx, "kube-system", "kube-proxy", "config.conf", s.Live.Proxy)
+	}
+	return s, err
+}
+
+var settleModule = modules.Define(info("kube_settle", "Points cluster-info and kube-proxy at the endpoint, restarts kube-proxy after a change, and sets the control planes' taints."), settle)
+
+type settleArgs struct {
+	nodeArgs
+	Workers []string `arg:"workers,required" doc:"The group kube_node. A control plane in it takes ordinary pods."`
+}
+
+var serverLine = regexp.MustCompile(`(?m)^( *server:) .*$`)
+
+func pointAt(kubeconfig, endpoint string) string {
+	return serverLine.ReplaceAllString(kubeconfig, "$1 https://"+strings.ReplaceAll(endpoint, "$", "$$"))
+}
+
+func settle(ctx context.Context, t *modules.Task, a *settleArgs) (*plain, error) {
+	h, s := host{t.Host}, a.Cluster.V
+	objects, err := h.get(ctx, `get -n kube-public cm/cluster-info; get -n kube-system cm/kube-proxy`)
+	if err != nil {
+		return nil, err
+	}
+	var steps []func() error
+	for _, o := range objects {
+		namespace, key := "kube-public", "kubeconfig"
+		if o.Metadata.Name == "kube-proxy" {
+			namespace, key = "kube-system", "kubeconfig.conf"
+		}
+		pointed := pointAt(o.Data[key], a.Settings.Endpoint())
+		if pointed == o.Data[key] {
+			continue
+		}
+		if o.Metadata.Name == "kube-proxy" {
+			s.Record.ProxyStale = true
+			steps = append(steps, func() error { return h.writeRecord(ctx, s.Record) })
+		}
+		steps = append(steps, func() error { return h.patchConfigMap(ctx, namespace, o.Metadata.Name, key, pointed) })
+	}
+	if s.Record.ProxyStale {
+		steps = append(steps, func() error { return h.restartProxy(ctx, s.Record, a.Timeout) })
+	}
+	for _, name := range s.Play {
+		m := s.Machines[name]
+		n, listed := s.Node(m.Name)
+		joined, _ := cluster.ParseDoc(m.Registration) // a node without a record keeps its taints
+		ours := len(joined) > 0 && cluster.Lookup(joined, "nodeRegistration", "taints") == nil
+		if listed && ours && m.Member && m.ControlPlane && n.Tainted == slices.Contains(a.Workers, name) {
+			steps = append(steps, func() error { return h.taint(ctx, n.Name, !n.Tainted) })
+		}
+	}
+	for _, step := range steps {
+		if err == nil && !t.Check {
+			err = step()
+		}
+	}
+	return changed(len(steps) > 0), err
+}
+
+func (h host) taint(ctx context.Context, name string, on bool) error {
+	spec := controlPlaneLabel + ":NoSchedule"
+	if !on {
+		spec += "-"
+	}
+	_, err := h.kubectl(ctx, nil, "taint", "--overwrite", "node", name, spec)
+	return err
+}
+
+// restartProxy relies on the DaemonSet, which replaces one node's pod at a time.
+func (h host) restartProxy(ctx context.Context, record cluster.Record, seconds int) error {
+	if _, err := h.kubectl(ctx, nil, "-n", "kube-system", "rollout", "restart", "ds/kube-proxy"); err != nil {
+		return err
+	}
+	if _, err := h.sh(ctx, `admin -n kube-system rollout status ds/kube-proxy "$1"`, fmt.Sprintf("--timeout=%ds", seconds)); err != nil {
+		return fmt.Errorf("restarting kube-proxy: %w", err)
+	}
+	record.ProxyStale = false
+	return h.writeRecord(ctx, record)
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=sh disable=SC2154
+# Prints what the host is and holds. It changes nothing.
+[ "$(id -u)" = 0 ] || fail "the Kubernetes roles need root: set become"
+has ip && has ss || fail "the Kubernetes roles need ip and ss: install iproute2"
+show() { section "$1"; [ ! -f "$2" ] || cat "$2"; }
+
+section arch; uname -m
+section addresses; ip -o address show scope global
+section routes; ip -o -4 route show default; ip -o -6 route show default 2>/dev/null || true
+section listening; ss -Hltn
+section flags
+[ ! -d /run/systemd/system ] || echo systemd
+! systemctl -q is-active kube-api-balancer 2>/dev/null || echo balancer
+[ ! -f $etc/kubelet.conf ] || echo kubelet
+if [ -f $etc/manifests/kube-apiserver.yaml ] || [ -d /var/lib/etcd/member ]; then echo control-plane; fi
+if [ -f $etc/manifests/kube-apiserver.yaml ]; then
+	if [ ! -f $state/pending ] && { api_ready || { sleep 2; api_ready; }; }; then echo healthy; fi
+	section api; api_address
+fi
+show pending $state/pending
+show registration $state/registration.yaml
+show revisions $state/revisions.json
+show ca $etc/pki/ca.crt
+section kubelet
+sed -n '/BEGIN CERTIFICATE/,/END CERTIFICATE/p' /var/lib/kubelet/pki/kubelet-client-current.pem 2>/dev/null || true
+section servers; sed -n 's|^ *server: https://||p' $etc/*.conf 2>/dev/null || true
+if has kubeadm && version=$(kubeadm version -o short); then
+	section kubeadm; echo "$version"
+	section images
+	[ ! -f $etc/admin.conf ] || kubeadm config images list --kubernetes-version "$version" 2>/dev/null || true
+fi

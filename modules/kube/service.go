@@ -1,0 +1,88 @@
+package kube
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"gplay/modules"
+)
+
+// service is a systemd unit with the files that it reads.
+type service struct {
+	unit    string
+	files   []file
+	restart string // the verb of systemctl that makes it read them again
+	ready   string // a script that succeeds once it works
+}
+
+type file struct {
+	path, content string
+	perm          uint32
+	validate      []string
+}
+
+// ensure writes the files and has the service run with them. A note of what
+// the service last read, rather than a handler, survives a run that is killed.
+// With later, a running service is left alone, and stale says that it lags.
+func (s service) ensure(ctx context.Context, t *modules.Task, later bool) (result modules.Result, stale bool, err error) {
+	h := host{t.Host}
+	sum := sha256.New()
+	queries := make([]modules.Query, len(s.files))
+	for i, f := range s.files {
+		queries[i] = modules.Query{Path: f.path, Follow: true, Content: true}
+		sum.Write([]byte(f.content))
+	}
+	applied := fmt.Sprintf("%x", sum.Sum(nil))
+	seen, err := h.Look(ctx, queries...)
+	if err != nil {
+		return result, false, err
+	}
+	for i, f := range s.files {
+		if string(seen[i].Content) == f.content {
+			continue
+		}
+		result.Changed = true
+		if t.Diff && f.perm != 0o600 {
+			result.Diff = append(result.Diff, modules.Diff{BeforeHeader: f.path, AfterHeader: f.path, Before: string(seen[i].Content), After: f.content})
+		}
+		if !t.Check {
+			if err := h.write(ctx, f.path, []byte(f.content), f.perm, f.validate...); err != nil {
+				return result, false, err
+			}
+		}
+	}
+	out, err := h.sh(ctx, `
+		! systemctl -q is-active "$1" || echo running
+		! systemctl -q is-enabled "$1" 2>/dev/null || echo enabled
+		[ "$(cat "$state/$1.applied" 2>/dev/null)" != "$2" ] || echo current`, s.unit, applied)
+	if err != nil || !result.Changed && out == "running\nenabled\ncurrent\n" {
+		return result, false, err
+	}
+	if later && strings.Contains(out, "running") {
+		return result, true, nil
+	}
+	if result.Changed = true; t.Check {
+		return result, false, nil
+	}
+	return result, false, s.start(ctx, h, applied)
+}
+
+func (s service) start(ctx context.Context, h host, applied string) error {
+	_, err := h.sh(ctx, `
+		mkdir -p $state
+		rm -f "$state/$1.applied"
+		systemctl daemon-reload
+		systemctl -q enable "$1"
+		systemctl reset-failed "$1" 2>/dev/null || true
+		systemctl "$2" "$1" || fail "$(journalctl -q -n 10 -o cat -u "$1")"`, s.unit, s.restart)
+	if err == nil && s.ready != "" {
+		err = await(ctx, 120, func() error { _, err := h.sh(ctx, s.ready); return err })
+	}
+	if err != nil {
+		return fmt.Errorf("starting %s: %w", s.unit, err)
+	}
+	_, err = h.sh(ctx, `echo "$2" >"$state/$1.applied"`, s.unit, applied)
+	return err
+}

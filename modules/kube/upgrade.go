@@ -1,0 +1,78 @@
+package kube
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/kube/internal/cluster"
+)
+
+var planModule = modules.Define(info("kube_upgrade_plan", "Works out an upgrade, and refuses a downgrade or a skipped minor version."), plan)
+
+type planArgs struct {
+	onCluster
+	Target string `arg:"target" doc:"The version to reach, if any."`
+	Strict bool   `arg:"strict" doc:"Fail, rather than warn, if the plan cannot be carried out now."`
+}
+
+type planResult struct {
+	modules.Result
+	Plan  cluster.Plan `result:"plan" doc:"Each node's components, their versions now and afterwards, and the steps."`
+	Table []string     `result:"table" doc:"The same, as lines to read."`
+}
+
+func plan(_ context.Context, _ *modules.Task, a *planArgs) (*planResult, error) {
+	p, err := a.Cluster.V.Plan(a.Target)
+	if err != nil {
+		return nil, err
+	}
+	result := &planResult{Plan: p, Table: p.Table()}
+	obstacles := a.Cluster.V.Obstacles(p)
+	if a.Strict && len(obstacles) > 0 {
+		return nil, obstacles.Err()
+	}
+	if p.Target != "" {
+		result.Warnings = obstacles
+	}
+	return result, nil
+}
+
+var upgradeModule = modules.Define(info("kubeadm_upgrade", "Runs a node's kubeadm step of an upgrade, with the target's kubeadm installed."), upgrade)
+
+type upgradeArgs struct {
+	withSettings
+	Plan   given[cluster.Plan] `arg:"plan,required" doc:"The plan from kube_upgrade_plan."`
+	Addons bool                `arg:"addons" doc:"Upgrade only CoreDNS and kube-proxy, if kube-proxy lags."`
+}
+
+func upgrade(ctx context.Context, t *modules.Task, a *upgradeArgs) (*plain, error) {
+	h, p := host{t.Host}, a.Plan.V
+	args := []string{"upgrade", "node"}
+	if slices.ContainsFunc(p.Nodes, func(n cluster.NodePlan) bool {
+		return n.Host == t.HostName && slices.Contains(n.Steps, cluster.StepApply)
+	}) {
+		args = []string{"upgrade", "apply", p.Target, "--yes"}
+	}
+	if a.Addons {
+		// kubeadm does this with the last control plane, unless it sees another's old pod just then.
+		s, err := h.inspect(ctx, cluster.State{})
+		if proxy, has := s.Addons["kube-proxy"]; err != nil || !has || proxy == p.Target {
+			return changed(false), err
+		}
+		args = []string{"upgrade", "node", "phase", "addon", "all"}
+	}
+	if t.Check {
+		return changed(true), nil
+	}
+	var err error
+	// kubeadm gives its trial pod 15 seconds, before it has changed anything.
+	for range 4 {
+		err = h.kubeadm(ctx, "upgrade", []cluster.Doc{a.Settings.UpgradeConfiguration(p.Target)}, args...)
+		if err == nil || !strings.Contains(err.Error(), "[ERROR CreateJob]") {
+			break
+		}
+	}
+	return changed(true), err
+}

@@ -1,0 +1,76 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gplay/modules"
+	"gplay/modules/kube/internal/cluster"
+)
+
+var waitModule = modules.Define(info("kube_wait", "Waits for nodes, on a control plane."), wait)
+
+type waitArgs struct {
+	withTimeout
+	Names   []string `arg:"names,required" doc:"The nodes' names."`
+	Until   string   `arg:"until" default:"ready" choices:"addressed,ready,healthy" doc:"addressed: it has an address and a pod subnet. ready: it is Ready. healthy: so are a control plane's static pods, and all of etcd."`
+	Version string   `arg:"version" doc:"The version that its kubelet and static pods must report."`
+}
+
+func wait(ctx context.Context, t *modules.Task, a *waitArgs) (*plain, error) {
+	if t.Check {
+		return changed(false), nil
+	}
+	h := host{t.Host}
+	return changed(false), await(ctx, a.Timeout, func() error {
+		objects, err := h.get(ctx, nodesScript)
+		if err != nil {
+			return err
+		}
+		if err := a.lagging(objects).Err(); err != nil || a.Until != "healthy" {
+			return err
+		}
+		return h.etcdHealthy(ctx)
+	})
+}
+
+func (a *waitArgs) lagging(objects []object) cluster.Problems {
+	var p cluster.Problems
+	s := cluster.State{Nodes: nodesOf(objects)}
+	for _, name := range a.Names {
+		n, listed := s.Node(name)
+		switch {
+		case !listed:
+			p = append(p, name+" has not registered")
+		case a.Until == "addressed":
+			if n.Address == "" || n.PodSubnet == "" {
+				p = append(p, name+" has no address or no pod subnet")
+			}
+		case !n.Ready:
+			p = append(p, name+" is not Ready")
+		case a.Version != "" && n.Kubelet != a.Version:
+			p = append(p, fmt.Sprintf("%s's kubelet is %s", name, n.Kubelet))
+		case a.Until == "healthy" && n.ControlPlane:
+			for _, component := range cluster.ControlPlaneComponents {
+				ready := slices.ContainsFunc(objects, func(o object) bool {
+					return o.Kind == "Pod" && o.Metadata.Name == component+"-"+name && o.ready()
+				})
+				if !ready || a.Version != "" && n.Components[component] != a.Version {
+					p = append(p, fmt.Sprintf("%s on %s is not ready", component, name))
+				}
+			}
+		}
+	}
+	return p
+}
+
+func (h host) etcdHealthy(ctx context.Context) error {
+	members, err := h.etcdMembers(ctx)
+	for _, m := range members {
+		if !m.Healthy {
+			return fmt.Errorf("the etcd member %s is not healthy", m.Label())
+		}
+	}
+	return err
+}
