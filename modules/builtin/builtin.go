@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"gplay/modules"
+	"gplay/modules/kube"
 )
 
 // Modules returns every shipped module.
 func Modules() []*modules.Module {
 	return slices.Concat[[]*modules.Module](
-	// One line for each family.
+		// One line for each family.
+		kube.Modules(),
 	)
 }

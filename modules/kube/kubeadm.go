@@ -186,6 +186,12 @@ func join(ctx context.Context, t *modules.Task, a *joinArgs) (*plain, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !s.Exists {
+		return nil, errors.New("there is no cluster to join")
+	}
+	if a.Token == "" || s.IsControlPlane(t.HostName) != (a.CertificateKey != "") {
+		return nil, errors.New("a node needs a token to join, and a control plane, alone, a certificate key")
+	}
 	if now.pending != "" {
 		if err := h.reset(ctx, a.Settings.Settings, "retry"); err != nil {
 			return nil, err
@@ -202,7 +208,10 @@ func join(ctx context.Context, t *modules.Task, a *joinArgs) (*plain, error) {
 	})
 	err = h.kubeadmThen(ctx, "join", stateDir+"/pending", []cluster.Doc{config}, "join")
 	if err == nil && a.CertificateKey != "" {
-		err = h.awaitAPI(ctx, a.Timeout)
+		if err = h.awaitAPI(ctx, a.Timeout); err != nil {
+			_, markErr := h.sh(ctx, `mark "$1"`, cluster.PendingJoin) // it is half-made after all
+			err = errors.Join(err, markErr)
+		}
 	}
 	return changed(true), err
 }

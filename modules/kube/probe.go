@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/x509"
 	_ "embed"
@@ -14,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"gplay/modules"
@@ -33,7 +35,7 @@ type probeArgs struct {
 	Host    string `arg:"host,required" doc:"The host's name in the inventory."`
 	Name    string `arg:"name" doc:"The node's name. The default is the host's, in lower case."`
 	Address string `arg:"address" doc:"The node's address. The default is that of the default route."`
-	Lock    string `arg:"lock" doc:"A word that identifies this run. With it, the host is locked until the connection ends."`
+	Lock    bool   `arg:"lock" doc:"Lock the host against other runs, until the connection ends."`
 }
 
 type probeResult struct {
@@ -43,8 +45,8 @@ type probeResult struct {
 
 func probe(ctx context.Context, t *modules.Task, a *probeArgs) (*probeResult, error) {
 	h := host{t.Host}
-	if a.Lock != "" && !t.Check {
-		if err := h.lock(ctx, a.Lock); err != nil {
+	if a.Lock && !t.Check {
+		if err := h.lock(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -56,12 +58,15 @@ func probe(ctx context.Context, t *modules.Task, a *probeArgs) (*probeResult, er
 	return &probeResult{Machine: m}, err
 }
 
-func (h host) lock(ctx context.Context, run string) error {
+// runID tells this process's locks from those of others.
+var runID = sync.OnceValue(rand.Text)
+
+func (h host) lock(ctx context.Context) error {
 	controller, _ := os.Hostname() // only for the message
 	who := fmt.Sprintf("process %d on %s, since %s", os.Getpid(), controller, time.Now().UTC().Format(time.RFC3339))
 	// The connection of a run that has just ended can take a moment to close.
 	return retry(ctx, 3, func() error {
-		_, err := h.sh(ctx, lockScript, strings.Join(strings.Fields(run), "-"), who, strconv.Itoa(os.Getpid()))
+		_, err := h.sh(ctx, lockScript, runID(), who, strconv.Itoa(os.Getpid()))
 		return err
 	})
 }

@@ -5,6 +5,8 @@
 #   aside  before a restore: etcd's data is set aside
 #   all    nothing stays
 socket=$1 port=$2 how=$3
+joined_with=$(sed -n 's/^ *criSocket: //p' $state/registration.yaml 2>/dev/null || true)
+socket=${joined_with:-$socket}
 [ -f $state/pending ] || mark reset
 
 if [ "$how" = found ] && [ -d $etc/pki ] && [ ! -f $state/authorities.tar ]; then

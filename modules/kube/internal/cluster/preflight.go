@@ -171,8 +171,10 @@ func (p *Problems) checkMember(s State, m Machine, own Settings) {
 	if listed && n.Address != "" && n.Address != m.Address {
 		fixed("kube_node_address (" + n.Address + " to " + m.Address + ")")
 	}
-	if listed && n.Kubelet != s.Version {
-		p.addf("%s: its kubelet is %s and the cluster is %s: finish the upgrade with upgrade.yml", m.Host, n.Kubelet, s.Version)
+	for _, version := range []string{n.Kubelet, n.Components["kube-apiserver"]} {
+		if version != "" && version != s.Version {
+			p.addf("%s: it runs %s in a cluster of %s: finish the upgrade with upgrade.yml", m.Host, version, s.Version)
+		}
 	}
 	if !listed && s.Version != "" && m.JoinedAs == m.Name {
 		p.addf("%s: the host has joined, but the cluster has no node %s: run replace-node.yml -e node=%s", m.Host, m.Name, m.Host)

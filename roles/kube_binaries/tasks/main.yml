@@ -1,0 +1,69 @@
+- name: Resolve the facts
+  include_role: {name: kube_facts}
+  when: kube_cluster is not defined
+
+- name: Make the version's folder
+  file:
+    path: "{{ kube_binaries_home }}"
+    state: directory
+    mode: "0755"
+  register: kube_binaries_made
+
+- name: Install the programs
+  when: not (ansible_check_mode and kube_binaries_made is changed)
+  block:
+    - name: Download the programs
+      get_url:
+        url: "{{ kube_binaries_url }}/{{ kube_binaries_path }}"
+        checksum: "sha256:{{ kube_binaries_checksum or kube_binaries_url ~ '/' ~ kube_binaries_path ~ '.sha256' }}"
+        dest: "{{ kube_binaries_home }}/{{ item }}"
+        mode: "0755"
+        timeout: 60
+      loop: "{{ [] if kube_binaries_folder else kube_binaries_programs }}"
+
+    - name: Copy the programs
+      copy:
+        src: "{{ kube_binaries_folder }}/{{ kube_binaries_path }}"
+        dest: "{{ kube_binaries_home }}/{{ item }}"
+        mode: "0755"
+      loop: "{{ kube_binaries_programs if kube_binaries_folder else [] }}"
+
+    - name: Compare the programs with kube_binaries_checksums
+      stat:
+        path: "{{ kube_binaries_home }}/{{ item }}"
+        checksum_algorithm: sha256
+      loop: "{{ kube_binaries_programs if kube_binaries_folder and kube_binaries_checksums else [] }}"
+      when: not ansible_check_mode
+      register: kube_binaries_copied
+      failed_when: kube_binaries_checksum | lower not in ['', kube_binaries_copied.stat.checksum]
+
+    - name: Check that the programs are of the right version
+      command:
+        argv: "{{ [kube_binaries_home ~ '/' ~ item] + kube_binaries_version_args[item] }}"
+      loop: "{{ kube_binaries_programs }}"
+      register: kube_binaries_reported
+      changed_when: false
+      failed_when: kube_release not in kube_binaries_reported.stdout.split()
+
+    - name: Link the programs
+      file:
+        src: "{{ kube_binaries_home }}/{{ item }}"
+        dest: /usr/local/bin/{{ item }}
+        state: link
+        force: true
+        follow: false
+      loop: "{{ kube_binaries_programs }}"
+
+    - name: Write the kubelet's unit
+      copy:
+        src: kubelet.service
+        dest: /etc/systemd/system/kubelet.service
+        mode: "0644"
+      register: kube_binaries_unit
+
+    - name: Have the kubelet start at boot
+      systemd_service:
+        name: kubelet
+        enabled: true
+        daemon_reload: "{{ kube_binaries_unit is changed }}"
+      when: not (ansible_check_mode and kube_binaries_unit is changed)

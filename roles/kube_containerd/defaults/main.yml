@@ -1,0 +1,14 @@
+# Turn it off if you bring the runtime yourself.
+kube_containerd_enabled: "{{ 'containerd' in kube_cri_socket }}"
+
+# The packages to install.
+kube_containerd_packages: [containerd, containernetworking-plugins]
+
+# Where those put the CNI plugins, which are copied to /opt/cni/bin. When empty, nothing is copied.
+kube_containerd_cni_folder: "{{ '/usr/lib/cni' if ansible_facts.os_family | default('') == 'Debian' else '/usr/libexec/cni' }}"
+
+# The pause image.
+kube_containerd_sandbox_image: "{{ kube_cluster_config.imageRepository | default('registry.k8s.io') }}/pause:{{ '3.10' if kube_release[1:] is version('1.34', '<') else '3.10.1' }}"
+
+# Merged into config.toml, in version 2 of its format.
+kube_containerd_config: {}

@@ -1,0 +1,24 @@
+argument_specs:
+  main:
+    short_description: Installs and configures containerd and the CNI plugins.
+    options:
+      kube_containerd_enabled:
+        type: bool
+        description: Turn it off if you bring the runtime yourself.
+      kube_containerd_packages:
+        type: list
+        description: The packages to install.
+        default:
+        - containerd
+        - containernetworking-plugins
+        elements: str
+      kube_containerd_cni_folder:
+        type: str
+        description: Where those put the CNI plugins, which are copied to /opt/cni/bin. When empty, nothing is copied.
+      kube_containerd_sandbox_image:
+        type: str
+        description: The pause image.
+      kube_containerd_config:
+        type: dict
+        description: Merged into config.toml, in version 2 of its format.
+        default: {}

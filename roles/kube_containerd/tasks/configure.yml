@@ -1,0 +1,8 @@
+- name: Write containerd's configuration
+  gplay.kube.kube_containerd:
+    sandbox_image: "{{ kube_containerd_sandbox_image }}"
+    cgroup_driver: "{{ kube_kubelet_config.cgroupDriver | default('systemd') }}"
+    config: "{{ kube_containerd_config }}"
+    later: "{{ kube_containerd_later | default(false) }}"
+  any_errors_fatal: true
+  register: kube_containerd_state

@@ -1,0 +1,31 @@
+- name: Resolve the facts
+  include_role: {name: kube_facts}
+  when: kube_cluster is not defined
+
+- name: Set up containerd
+  when: kube_containerd_enabled | bool
+  block:
+    - name: Install containerd
+      import_role: {name: kube_host, tasks_from: packages}
+      vars:
+        kube_host_wanted: "{{ kube_containerd_packages }}"
+
+    - name: Copy the CNI plugins to where pod networks expect them
+      copy:
+        src: "{{ kube_containerd_cni_folder }}/{{ item }}"
+        dest: /opt/cni/bin/
+        remote_src: true
+        force: false
+        mode: "0755"
+      loop: [bandwidth, bridge, host-local, loopback, portmap, ptp]
+      when: kube_containerd_cni_folder != '' and (kube_is_member or not ansible_check_mode)
+
+    - name: Configure containerd
+      import_tasks: configure.yml
+      vars:
+        kube_containerd_later: "{{ kube_is_member }}"
+
+    - name: Restart containerd on one member after another
+      include_tasks: configure.yml
+      loop: "{{ [inventory_hostname] if kube_containerd_state.stale else [] }}"
+      loop_control: {loop_var: kube_containerd_turn}

@@ -1,0 +1,28 @@
+- name: Resolve the facts
+  include_role: {name: kube_facts}
+  when: kube_cluster is not defined
+
+- name: Run a balancer on each node
+  when: kube_api_endpoint == ''
+  block:
+    - name: Install HAProxy
+      import_role: {name: kube_host, tasks_from: packages}
+      vars:
+        kube_host_wanted: "{{ kube_endpoint_packages }}"
+
+    - name: Balance over the control planes
+      gplay.kube.kube_balancer:
+        cluster: "{{ kube_cluster }}"
+        settings: "{{ kube_settings }}"
+        without: "{{ kube_endpoint_without }}"
+
+    - name: Update the balancers outside this play
+      gplay.kube.kube_balancer:
+        cluster: "{{ kube_cluster }}"
+        settings: "{{ kube_settings }}"
+        without: "{{ kube_endpoint_without }}"
+        existing: true
+      loop: "{{ kube_outside if kube_endpoint_without or kube_control_planes | intersect(ansible_play_batch) else [] }}"
+      delegate_to: "{{ item }}"
+      run_once: true
+      ignore_unreachable: true

@@ -1,0 +1,2 @@
+# The archives' paths.
+kube_images_archives: []

@@ -1,0 +1,8 @@
+- name: Resolve the facts
+  include_role: {name: kube_facts}
+  when: kube_cluster is not defined
+
+- name: Load the images
+  gplay.kube.kube_images:
+    src: "{{ item }}"
+  loop: "{{ kube_images_archives }}"

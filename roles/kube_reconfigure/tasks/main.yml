@@ -1,0 +1,12 @@
+- name: Resolve the facts
+  include_role: {name: kube_facts}
+  when: kube_cluster is not defined
+
+- name: Apply changed settings
+  when: kube_cluster.exists
+  block:
+    - name: Change the nodes
+      import_tasks: nodes.yml
+
+    - name: Change the cluster's own objects
+      import_tasks: settle.yml

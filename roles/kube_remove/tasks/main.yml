@@ -1,0 +1,108 @@
+- name: Check that a node is named
+  assert:
+    that: kube_remove_node != '' and kube_remove_node not in groups and kube_remove_node not in ansible_play_hosts_all
+    fail_msg: Name one host with -e node=NAME, and run this role on the others.
+    quiet: true
+  run_once: true
+  tags: [always]
+
+- name: Resolve the facts
+  import_role: {name: kube_facts}
+  vars:
+    kube_facts_leaving: "{{ kube_remove_node }}"
+    kube_facts_allow_unreachable: true
+  tags: [facts]
+
+- name: Check the removal
+  tags: [check-removal]
+  block:
+    - name: Check that there is a cluster
+      assert:
+        that: kube_cluster.exists
+        fail_msg: No host holds a cluster.
+        quiet: true
+      run_once: true
+
+    - name: Check that the cluster can spare the node
+      gplay.kube.kube_removal:
+        cluster: "{{ kube_cluster }}"
+        settings: "{{ kube_settings }}"
+        host: "{{ kube_remove_node }}"
+        name: "{{ hostvars[kube_remove_node].kube_node_name | default('') }}"
+        replacing: "{{ kube_remove_replacing }}"
+      delegate_to: "{{ kube_first_control_plane }}"
+      run_once: true
+      register: kube_remove_check
+
+- name: Confirm
+  import_role: {name: kube_confirm}
+  vars:
+    kube_confirm_action: take {{ kube_remove_node }} out of the cluster and erase its part in it
+  tags: [always]
+
+- name: Leave out a host that has not joined
+  meta: end_host
+  when: not kube_is_member | default(true)
+  tags: [always]
+
+# This comes first: if the node was the endpoint and is dead, no other kubelet can report.
+- name: Turn the other nodes away from it
+  tags: [turn-away]
+  block:
+    - name: Update the balancers
+      import_role: {name: kube_endpoint}
+      vars:
+        kube_endpoint_without: "{{ kube_remove_check.node.name }}"
+
+    - name: Update the kubeconfig files
+      import_role: {name: kube_reconfigure, tasks_from: nodes}
+      vars:
+        kube_reconfigure_leaving: "{{ kube_remove_check.node.name }}"
+
+- name: Drain the node
+  gplay.kube.kube_drain:
+    name: "{{ kube_remove_check.node.name }}"
+    gone: "{{ not kube_remove_check.node.alive }}"
+    timeout: "{{ kube_drain_timeout }}"
+    args: "{{ kube_drain_args }}"
+  delegate_to: "{{ kube_first_control_plane }}"
+  run_once: true
+  tags: [drain]
+
+- name: Remove the node
+  tags: [remove]
+  run_once: true
+  block:
+    - name: Remove its etcd member
+      gplay.kube.kube_forget:
+        name: "{{ kube_remove_check.node.name }}"
+        addresses: "{{ kube_remove_check.node.addresses }}"
+        keep_node: true
+      delegate_to: "{{ kube_first_control_plane }}"
+
+    - name: Reset its host
+      gplay.kube.kubeadm_reset:
+        settings: "{{ kube_settings }}"
+      delegate_to: "{{ kube_remove_node }}"
+      when: kube_remove_check.node.reachable
+
+    - name: Delete its Node object
+      gplay.kube.kube_forget:
+        name: "{{ kube_remove_check.node.name }}"
+        addresses: "{{ kube_remove_check.node.addresses }}"
+      delegate_to: "{{ kube_first_control_plane }}"
+
+- name: Clear the node's traces
+  tags: [clear-traces]
+  block:
+    - name: Update the cluster's own objects
+      import_role: {name: kube_reconfigure, tasks_from: settle}
+
+    - name: Drop the routes to it
+      import_role: {name: kube_network, tasks_from: routes}
+      when: kube_cluster.record.network == 'routed'
+
+    - name: Update the controller's kubeconfig
+      import_role: {name: kube_kubeconfig}
+      vars:
+        kube_kubeconfig_existing: true

@@ -1,0 +1,2 @@
+# The backup, on the controller.
+kube_restore_file: ""

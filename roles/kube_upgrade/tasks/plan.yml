@@ -1,0 +1,42 @@
+- name: Resolve the facts
+  include_role: {name: kube_facts}
+  when: kube_cluster is not defined
+
+- name: Check that there is a cluster
+  assert:
+    that: kube_cluster.exists
+    fail_msg: No host holds a cluster.
+    quiet: true
+  run_once: true
+
+- name: Plan the upgrade
+  run_once: true
+  block:
+    - name: Compare the cluster with the target
+      gplay.kube.kube_upgrade_plan:
+        cluster: "{{ kube_cluster }}"
+        target: "{{ kube_version }}"
+        strict: "{{ kube_upgrade_strict | default(false) }}"
+      register: kube_upgrade_planned
+
+    - name: Set the fact kube_upgrade_plan
+      set_fact:
+        kube_upgrade_plan: "{{ kube_upgrade_planned.plan }}"
+
+    - name: Show the plan as JSON
+      debug: {var: kube_upgrade_plan}
+      when: not kube_upgrade_strict | default(false)
+
+    - name: Show the plan
+      debug:
+        msg: "{{ kube_upgrade_planned.table }}"
+
+    - name: Write the plan to a file
+      copy:
+        content: "{{ kube_upgrade_plan | to_nice_json }}\n"
+        dest: "{{ kube_upgrade_plan_file }}"
+        mode: "0644"
+      delegate_to: localhost
+      become: false
+      vars: {ansible_become: false, ansible_connection: local}
+      when: kube_upgrade_plan_file != ''

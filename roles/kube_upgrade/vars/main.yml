@@ -1,0 +1,2 @@
+kube_upgrade_due: "{{ kube_upgrade_plan.nodes | selectattr('steps') | selectattr('host', 'in', ansible_play_batch) | list }}"
+kube_upgrade_steps: "{{ (kube_upgrade_plan.nodes | selectattr('host', 'eq', inventory_hostname) | first).steps }}"

@@ -1,0 +1,8 @@
+- name: facts
+  description: Ask the hosts about their cluster
+- name: check-backup
+  description: Verify the backup and compare it with the hosts
+  needs: [facts]
+- name: restore
+  description: Reset the control planes and rebuild the first from the backup
+  needs: [check-backup]

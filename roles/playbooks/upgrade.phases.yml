@@ -1,0 +1,14 @@
+- name: facts
+  description: Ask the hosts about their cluster
+- name: plan
+  description: Compare the cluster with kube_version
+  needs: [facts]
+- name: snapshot
+  description: Back the cluster up
+  needs: [plan]
+- name: upgrade-control-planes
+  description: Upgrade the control planes, one at a time
+  needs: [plan]
+- name: upgrade-workers
+  description: Upgrade the workers, in batches
+  needs: [plan]

@@ -1,0 +1,9 @@
+# Upgrades the cluster to kube_version.
+- name: Upgrade the cluster
+  hosts: kube_control_plane:kube_node
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  roles:
+    - {role: kube_facts, tags: [facts]}
+    - kube_upgrade

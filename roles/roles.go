@@ -1,0 +1,13 @@
+// Package roles embeds the roles and playbooks that gplay ships.
+package roles
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed kube_* playbooks
+var files embed.FS
+
+// FS has a folder for each role at its top, and the playbooks in "playbooks".
+var FS fs.FS = files
