@@ -6,14 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/dlclark/regexp2"
-
+	"gplay/internal/pyre"
 	"gplay/internal/value"
 )
-
-const regexTimeLimit = time.Second
 
 // Match returns the hosts that a pattern such as "web:&east:!web3" selects, and
 // the terms in it that name nothing. Several patterns count as one, as the items
@@ -191,7 +187,7 @@ func (g *graph) distinct(hosts []*host) []*host {
 // matcher tests names, and matches none after its first failure.
 type matcher struct {
 	pattern string
-	regex   *regexp2.Regexp
+	regex   *pyre.Regexp
 	err     error
 }
 
@@ -200,11 +196,10 @@ func newMatcher(pattern string) (*matcher, error) {
 	if !isRegex {
 		expression = wildcardRegex(pattern)
 	}
-	regex, err := regexp2.Compile(`\A(?:`+strings.ReplaceAll(expression, "(?P<", "(?<")+")", regexp2.None)
+	regex, err := pyre.Compile(expression, 0)
 	if err != nil {
 		return nil, fmt.Errorf("the host pattern %q is not valid: %w", pattern, err)
 	}
-	regex.MatchTimeout = regexTimeLimit
 	return &matcher{pattern: pattern, regex: regex}, nil
 }
 
@@ -212,11 +207,11 @@ func (m *matcher) matches(name string) bool {
 	if m.err != nil {
 		return false
 	}
-	found, err := m.regex.MatchString(name)
+	found, err := m.regex.Match(name)
 	if err != nil {
-		m.err = fmt.Errorf("the host pattern %q takes longer than the limit of %v on one name", m.pattern, regexTimeLimit)
+		m.err = fmt.Errorf("the host pattern %q: %w", m.pattern, err)
 	}
-	return found
+	return found != nil
 }
 
 var (
@@ -237,5 +232,5 @@ func wildcardRegex(wildcard string) string {
 			return "[" + classEscapes.Replace(token[1:len(token)-1]) + "]"
 		}
 		return regexp.QuoteMeta(token)
-	}) + `\z`
+	}) + `\Z`
 }
