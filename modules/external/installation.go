@@ -1,0 +1,76 @@
+package external
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+const installationVariable = "GPLAY_ANSIBLE_PATH"
+
+// FindCollections returns the folders that hold the ansible_collections which
+// came with the controller's Ansible, if it has any.
+func FindCollections() []string {
+	packages, err := findInstallation()
+	if err != nil || !isFolder(filepath.Join(packages, collectionsPackage)) {
+		return nil
+	}
+	return []string{packages}
+}
+
+// findInstallation returns the site-packages folder that holds ansible-core.
+func findInstallation() (string, error) {
+	if given := os.Getenv(installationVariable); given != "" {
+		if found := packagesNear(given); len(found) > 0 {
+			return found[0], nil
+		}
+		return "", fmt.Errorf("%s is %s, where there is no ansible-core", installationVariable, given)
+	}
+	program, err := exec.LookPath("ansible-playbook")
+	if err == nil {
+		if found := packagesNear(program); len(found) == 1 {
+			return found[0], nil
+		}
+		if packages := askAnsible(filepath.Join(filepath.Dir(program), "ansible")); packages != "" {
+			return packages, nil
+		}
+	}
+	return "", errors.New("ansible-core is not installed on this machine: put its ansible-playbook on PATH, or set " +
+		installationVariable + " to its prefix or its site-packages folder")
+}
+
+// packagesNear takes a program of an installation, its prefix or its
+// site-packages folder.
+func packagesNear(path string) []string {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil
+	}
+	if isFile(path) {
+		path = filepath.Dir(filepath.Dir(path))
+	}
+	candidates, _ := filepath.Glob(filepath.Join(path, "lib*", "python3*", "*-packages"))
+	var found []string
+	for _, folder := range append(candidates, path) {
+		folder, err := filepath.EvalSymlinks(folder)
+		if err == nil && isFile(filepath.Join(folder, "ansible", "module_utils", "basic.py")) && !slices.Contains(found, folder) {
+			found = append(found, folder)
+		}
+	}
+	return found
+}
+
+var moduleLocation = regexp.MustCompile(`python module location = (.+)`)
+
+// askAnsible is the slow way, for a program that is only a shim.
+func askAnsible(program string) string {
+	output, _ := exec.Command(program, "--version").Output() // A failure prints no location.
+	if match := moduleLocation.FindSubmatch(output); match != nil {
+		return filepath.Dir(string(match[1]))
+	}
+	return ""
+}

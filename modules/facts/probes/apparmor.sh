@@ -1,0 +1,1 @@
+paths /sys/kernel/security/apparmor

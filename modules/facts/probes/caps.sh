@@ -1,0 +1,4 @@
+if have capsh; then
+	section caps
+	capsh --print
+fi

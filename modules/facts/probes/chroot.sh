@@ -1,0 +1,8 @@
+if [ -n "${debian_chroot-}" ]; then
+	section chroot
+elif [ -e /proc/1/root/. ]; then
+	[ / -ef /proc/1/root/. ] || section chroot
+else
+	section root-inode
+	stat -f -c %T / && stat -c %i /
+fi

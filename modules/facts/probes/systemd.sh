@@ -1,0 +1,4 @@
+if [ -d /run/systemd/system ]; then
+	section systemd
+	systemctl --version
+fi

@@ -1,0 +1,97 @@
+package facts
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"gplay/internal/value"
+	"gplay/modules"
+)
+
+type setupArgs struct {
+	Subset   []string     `arg:"gather_subset" default:"all" doc:"The groups of facts to gather beside min: all, hardware, network, virtual and so on. A leading ! leaves one out, so '!all,!min,network' gathers little else than the network's."`
+	Filter   []string     `arg:"filter" doc:"Shell patterns. Only the facts whose names match one are returned."`
+	FactPath modules.Path `arg:"fact_path" default:"/etc/ansible/facts.d" doc:"The folder whose *.fact files become ansible_local. Each holds, or prints if it is executable, JSON or INI."`
+	Timeout  int          `arg:"gather_timeout" default:"10" doc:"The seconds that a probe may take which can hang, such as the size of a mount."`
+	Parallel *bool        `arg:"parallel" doc:"An option of gather_facts. It makes no difference, since there is one facts module."`
+}
+
+var setupModule = modules.Define(modules.Info{
+	Name:      "setup",
+	Aliases:   []string{"gather_facts"},
+	Summary:   "Gathers facts about a host, in one round trip.",
+	CheckMode: true,
+	Notes: []string{
+		"Network facts need `ip` from iproute2 or BusyBox. Hardware, network and virtualization facts are gathered on Linux only.",
+		"No name server is asked: `ansible_fqdn` and `ansible_domain` come from the host's name and /etc/hosts.",
+		"`ansible_python` and `ansible_python_version` describe the host's Python 3 if it has one. They are not part of `min`: ask for `all` or `python`. `ansible_python.has_sslcontext` is left out.",
+		"SELinux facts come from /sys/fs/selinux, so `ansible_selinux_python_present` is always true.",
+		"Left out: facter's and ohai's facts, what ethtool knows of an interface (`features`, `timestamping`), a disk's `wwn`, and the `lvs` inside each volume group. A disk's `host` is empty, and UUIDs come from /dev/disk.",
+		"`ansible_pkg_mgr` is `yum` on a host of the Red Hat family that has no dnf.",
+		"In a local fact in INI form, `%` is an ordinary character.",
+		"The distribution is read from os-release. One that gplay does not know gets its `NAME`, and its family from `ID_LIKE`, which Ansible ignores.",
+	},
+}, runSetup)
+
+func runSetup(ctx context.Context, t *modules.Task, a *setupArgs) (*modules.Result, error) {
+	chosen, err := chooseCollectors(a.Subset)
+	if err != nil {
+		return nil, err
+	}
+	h, err := probe(ctx, t, chosen, a)
+	if err != nil {
+		return nil, err
+	}
+	facts := &factSet{all: value.NewMap(128)}
+	for _, c := range chosen {
+		c.parse(h, facts)
+	}
+	facts.all.Set("gather_subset", value.ListOf(a.Subset))
+	facts.all.Set("module_setup", true)
+	return &modules.Result{Facts: filterFacts(facts.all, a.Filter), Warnings: facts.warnings}, nil
+}
+
+// factSet is what the collectors have found so far.
+type factSet struct {
+	all      *value.Map
+	warnings []string
+}
+
+func (f *factSet) set(name string, v any) { f.all.Set("ansible_"+name, modules.Encode(v)) }
+
+func (f *factSet) text(name string) string {
+	text, _ := f.all.Field("ansible_" + name).(string)
+	return text
+}
+
+// spread makes a fact of each field of a struct.
+func (f *factSet) spread(fields any) {
+	encoded, _ := modules.Encode(fields).(*value.Map)
+	for name, v := range encoded.All() {
+		f.all.Set("ansible_"+value.Str(name), v)
+	}
+}
+
+func filterFacts(all *value.Map, patterns []string) *value.Map {
+	if len(patterns) == 0 || slices.Contains(patterns, "") {
+		return all
+	}
+	kept := value.NewMap(8)
+	for key, v := range all.All() {
+		name := value.Str(key)
+		if slices.ContainsFunc(patterns, func(pattern string) bool { return matchesFact(pattern, name) }) {
+			kept.Set(key, v)
+		}
+	}
+	return kept
+}
+
+func matchesFact(pattern, name string) bool {
+	pattern = strings.ReplaceAll(pattern, "[!", "[^")
+	// A malformed pattern matches nothing.
+	whole, _ := path.Match(pattern, name)
+	short, _ := path.Match("ansible_"+pattern, name)
+	return whole || short
+}
