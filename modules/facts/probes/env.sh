@@ -1,4 +1,4 @@
 if [ ! -r /proc/self/environ ]; then
 	section env
-	PATH=$user_path env -0
+	PATH=$_user_path env -0
 fi

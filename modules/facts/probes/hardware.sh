@@ -3,12 +3,12 @@ section nproc
 nproc
 set -- "$@" /proc/cpuinfo /proc/meminfo /proc/uptime /proc/mounts /proc/self/mountinfo
 
-for disk in /sys/block/*; do
-	values "$disk"/size "$disk"/removable "$disk"/serial "$disk"/dm/name \
-		"$disk"/device/vendor "$disk"/device/model "$disk"/device/serial \
-		"$disk"/device/sas_address "$disk"/device/sas_device_handle \
-		"$disk"/queue/rotational "$disk"/queue/scheduler "$disk"/queue/discard_granularity \
-		"$disk"/queue/logical_block_size "$disk/${disk##*/}"*/start "$disk/${disk##*/}"*/size
+for _disk in /sys/block/*; do
+	values "$_disk"/size "$_disk"/removable "$_disk"/serial "$_disk"/dm/name \
+		"$_disk"/device/vendor "$_disk"/device/model "$_disk"/device/serial \
+		"$_disk"/device/sas_address "$_disk"/device/sas_device_handle \
+		"$_disk"/queue/rotational "$_disk"/queue/scheduler "$_disk"/queue/discard_granularity \
+		"$_disk"/queue/logical_block_size "$_disk/${_disk##*/}"*/start "$_disk/${_disk##*/}"*/size
 done
 paths /sys/block/*/holders/* /sys/block/*/*/holders/*
 section links
@@ -17,13 +17,13 @@ QUOTING_STYLE=literal ls -ld /dev/disk/by-id/* /dev/disk/by-uuid/* /dev/disk/by-
 # A dead file server must not hide the sizes of the other mounts.
 sizes() { bounded stat -f -c '%S %b %a %c %d %n' "$@"; }
 mount_sizes() {
-	while read -r device point type _; do
-		case $device in /* | \\* | *:/*) ;; *) continue ;; esac
+	while read -r _device _point _type _; do
+		case $_device in /* | \\* | *:/*) ;; *) continue ;; esac
 		# shellcheck disable=SC2059 # The format undoes the octal escapes.
-		case $point in *\\*) point=$(printf "$(printf %s "$point" | sed 's/%/%%/g')") ;; esac
-		case $type in
-		nfs* | cifs | smb* | ceph | fuse*) sizes "$point" ;;
-		*) set -- "$@" "$point" ;;
+		case $_point in *\\*) _point=$(printf "$(printf %s "$_point" | sed 's/%/%%/g')") ;; esac
+		case $_type in
+		nfs* | cifs | smb* | ceph | fuse*) sizes "$_point" ;;
+		*) set -- "$@" "$_point" ;;
 		esac
 	done </proc/mounts
 	sizes "$@"
@@ -32,8 +32,8 @@ section sizes
 mount_sizes
 
 if have vgs && [ -w /dev/mapper/control ]; then
-	for kind in vgs:vg_name,vg_size,vg_free,lv_count,pv_count lvs:lv_name,lv_size,vg_name pvs:pv_name,pv_size,pv_free,vg_name; do
-		section "${kind%:*}"
-		LC_ALL=C bounded "${kind%:*}" --noheadings --nosuffix --units g --separator , -o "${kind#*:}"
+	for _kind in vgs:vg_name,vg_size,vg_free,lv_count,pv_count lvs:lv_name,lv_size,vg_name pvs:pv_name,pv_size,pv_free,vg_name; do
+		section "${_kind%:*}"
+		LC_ALL=C bounded "${_kind%:*}" --noheadings --nosuffix --units g --separator , -o "${_kind#*:}"
 	done
 fi

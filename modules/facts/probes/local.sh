@@ -1,9 +1,9 @@
-for file in "$fact_path"/*.fact; do
-	[ -e "$file" ] || continue
-	section "fact ${file##*/}"
-	case $file in /*) ;; *) file=./$file ;; esac
-	if [ -x "$file" ]; then PATH=$user_path "$file" </dev/null; else cat "$file"; fi
-	code=$?
-	section "code ${file##*/}"
-	printf %s "$code"
+for _file in "$_fact_path"/*.fact; do
+	[ -e "$_file" ] || continue
+	section "fact ${_file##*/}"
+	case $_file in /*) ;; *) _file=./$_file ;; esac
+	if [ -x "$_file" ]; then PATH=$_user_path "$_file" </dev/null; else cat "$_file"; fi
+	_code=$?
+	section "code ${_file##*/}"
+	printf %s "$_code"
 done

@@ -1,7 +1,7 @@
-for name in "$python" /usr/bin/python3 python3; do
-	if [ -n "$name" ] && have "$name"; then
+for _name in "$_python" /usr/bin/python3 python3; do
+	if [ -n "$_name" ] && have "$_name"; then
 		section python
-		bounded "$name" -ISc 'import sys; print(*sys.version_info, sys.implementation.name, sys.executable)'
+		bounded "$_name" -ISc 'import sys; print(*sys.version_info, sys.implementation.name, sys.executable)'
 		break
 	fi
 done

@@ -1,10 +1,10 @@
 section user
-user=${LOGNAME:-${USER:-$(id -un)}} entry=
-while IFS= read -r line; do
-	case $line in "$user":*) entry=$line && break ;; esac
+_user=${LOGNAME:-${USER:-$(id -un)}} _entry=
+while IFS= read -r _line; do
+	case $_line in "$_user":*) _entry=$_line && break ;; esac
 done </etc/passwd
-printf '%s\n' "$user"
-if [ -n "$entry" ]; then printf '%s\n' "$entry"; else getent passwd "$user" || getent passwd "$(id -u)"; fi
+printf '%s\n' "$_user"
+if [ -n "$_entry" ]; then printf '%s\n' "$_entry"; else getent passwd "$_user" || getent passwd "$(id -u)"; fi
 if [ ! -r /proc/self/status ]; then
 	section ids
 	printf 'Uid: %s %s\nGid: %s %s\n' "$(id -ru)" "$(id -u)" "$(id -rg)" "$(id -g)"
