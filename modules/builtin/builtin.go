@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gplay/modules"
+	"gplay/modules/facts"
 	"gplay/modules/kube"
 )
 
@@ -13,5 +14,6 @@ func Modules() []*modules.Module {
 	return slices.Concat[[]*modules.Module](
 		// One line for each family.
 		kube.Modules(),
+		facts.Modules(),
 	)
 }
