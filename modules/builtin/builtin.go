@@ -7,12 +7,14 @@ import (
 	"gplay/modules"
 	"gplay/modules/facts"
 	"gplay/modules/kube"
+	"gplay/modules/system"
 )
 
 // Modules returns every shipped module.
 func Modules() []*modules.Module {
 	return slices.Concat[[]*modules.Module](
 		// One line for each family.
+		system.Modules(),
 		kube.Modules(),
 		facts.Modules(),
 	)

@@ -1,0 +1,134 @@
+package system
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gplay/internal/value"
+	"gplay/modules"
+	"gplay/modules/internal/fileops"
+)
+
+var hostnameModule = modules.Define(modules.Info{
+	Name: "hostname", CheckMode: true,
+	Summary: "Sets the host's name, now and for later boots. It leaves /etc/hosts alone.",
+	Notes: []string{
+		"Without `use`, the name is set by hostnamectl where systemd runs, and otherwise in /etc/hostname, whatever the distribution. The strategies for macOS, the BSDs and Solaris are refused.",
+	},
+}, runHostname)
+
+type hostnameArgs struct {
+	Name string `arg:"name,required" doc:"The name."`
+	Use  string `arg:"use" choices:"alpine,debian,generic,openrc,redhat,sles,systemd" doc:"Where the name is kept: with hostnamectl (systemd), or in /etc/hostname (alpine), /etc/conf.d/hostname (openrc), /etc/sysconfig/network (redhat) or /etc/HOSTNAME (sles). debian and generic choose by themselves."`
+}
+
+type hostnameResult struct {
+	modules.Result
+	Name string `result:"name" doc:"The name."`
+}
+
+// nameFile is a file that keeps the host's name, in a line that starts with prefix.
+type nameFile struct{ path, prefix, quote string }
+
+func nameFileFor(use string) nameFile {
+	switch use {
+	case "openrc":
+		return nameFile{"/etc/conf.d/hostname", "hostname=", `"`}
+	case "redhat":
+		return nameFile{"/etc/sysconfig/network", "HOSTNAME=", ""}
+	case "sles":
+		return nameFile{path: "/etc/HOSTNAME"}
+	}
+	return nameFile{path: "/etc/hostname"}
+}
+
+func (f nameFile) holdsName(line string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && line[0] != '#' && strings.HasPrefix(line, f.prefix)
+}
+
+func (f nameFile) name(lines []string) string {
+	if i := slices.IndexFunc(lines, f.holdsName); i >= 0 {
+		return strings.Trim(strings.TrimPrefix(strings.TrimSpace(lines[i]), f.prefix), `"'`)
+	}
+	return ""
+}
+
+var validHostname = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
+
+// namesScript prints the kernel's name for the host, then what the resolver knows of it.
+const namesScript = `name=$(uname -n); echo "$name"; ! have getent || getent hosts "$name"`
+
+func runHostname(ctx context.Context, t *modules.Task, a *hostnameArgs) (*hostnameResult, error) {
+	if !validHostname.MatchString(a.Name) {
+		return nil, fmt.Errorf("%q is not a valid host name: it takes up to 64 letters, digits, dots and hyphens", a.Name)
+	}
+	file := nameFileFor(a.Use)
+	var look batch
+	systemd, kept, names := look.shell(hasSystemd+` && have hostnamectl`), look.read(file.path), look.shell(namesScript)
+	if err := look.run(ctx, t); err != nil {
+		return nil, err
+	}
+	current, _, _ := strings.Cut(names.stdout, "\n")
+	permanent := file.name(splitLines(kept.stdout))
+	result := &hostnameResult{Name: a.Name}
+	result.Changed = current != a.Name || permanent != a.Name
+	if result.Changed && t.Diff {
+		result.Diff = []modules.Diff{{Before: "hostname = " + pick(current != a.Name, current, permanent) + "\n", After: "hostname = " + a.Name + "\n"}}
+	}
+	if result.Changed && !t.Check {
+		var change batch
+		if a.Use == "systemd" || (systemd.ok() && slices.Contains([]string{"", "debian", "generic"}, a.Use)) {
+			change.exec("hostnamectl", "--transient", "set-hostname", a.Name).must("")
+			change.exec("hostnamectl", "--pretty", "--static", "set-hostname", a.Name).must("")
+		} else if err := file.write(ctx, t, kept.stdout, a.Name); err != nil {
+			return nil, err
+		}
+		// hostnamed leaves the kernel's name alone if its own records did not change.
+		change.shell(`[ "$(uname -n)" = "$1" ] || hostname "$1"`, a.Name).must("")
+		names = change.shell(namesScript)
+		if err := change.run(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	result.Facts = hostnameFacts(a.Name, names.stdout)
+	return result, nil
+}
+
+func (f nameFile) write(ctx context.Context, t *modules.Task, seen, name string) error {
+	// A container's /etc/hostname is a bind mount.
+	target := fileops.Target{Path: f.path, Options: fileops.Options{UnsafeWrites: true}}
+	_, err := editLines(ctx, t, target, seen, func(lines []string) []string {
+		return setLine(lines, f.holdsName, f.prefix+f.quote+name+f.quote)
+	})
+	return err
+}
+
+// setLine replaces every line that matches, or appends one if none does.
+func setLine(lines []string, matches func(string) bool, line string) []string {
+	if !slices.ContainsFunc(lines, matches) {
+		return append(lines, line)
+	}
+	for i := range lines {
+		if matches(lines[i]) {
+			lines[i] = line
+		}
+	}
+	return lines
+}
+
+// hostnameFacts takes the output of namesScript.
+func hostnameFacts(name, names string) *modules.Map {
+	fqdn, resolved, _ := strings.Cut(names, "\n")
+	resolved, _, _ = strings.Cut(resolved, "\n")
+	if fields := strings.Fields(resolved); len(fields) > 1 {
+		dotted := slices.IndexFunc(fields[1:], func(alias string) bool { return strings.Contains(alias, ".") })
+		fqdn = fields[1+max(dotted, 0)]
+	}
+	short, _, _ := strings.Cut(name, ".")
+	_, domain, _ := strings.Cut(fqdn, ".")
+	return value.MapOf("ansible_hostname", short, "ansible_nodename", name, "ansible_fqdn", fqdn, "ansible_domain", domain)
+}

@@ -1,0 +1,246 @@
+package system
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/internal/fileops"
+)
+
+var mountModule = modules.Define(modules.Info{
+	Name: "mount", Collection: posix, CheckMode: true,
+	Summary: "Mounts and unmounts file systems, and keeps their lines in fstab.",
+	Notes: []string{
+		"A bind mount whose source changes is unmounted first. Ansible mounts the new source on top, which on a shared mount also hides the old source itself. Any other file system is remounted, and keeps its old source until it is next mounted.",
+		"`absent` unmounts before it edits fstab, so a busy mount keeps its line. `ephemeral` passes `opts` on mount's command line.",
+		"Tested on real hosts with tmpfs and bind mounts, not with block devices or network file systems.",
+	},
+}, runMount)
+
+type mountArgs struct {
+	Path      modules.Path `arg:"path,required" aliases:"name" doc:"The mount point."`
+	State     string       `arg:"state,required" choices:"absent,absent_from_fstab,mounted,present,unmounted,remounted,ephemeral" doc:"present and absent_from_fstab only edit fstab. unmounted, remounted and ephemeral leave it alone. mounted does both, and absent undoes both and removes the mount point."`
+	Source    modules.Path `arg:"src" doc:"What to mount."`
+	FSType    string       `arg:"fstype" doc:"The type of file system."`
+	Options   string       `arg:"opts" doc:"The mount options, separated by commas."`
+	HideOpts  bool         `arg:"opts_no_log" doc:"Keep the options out of the result and the diff."`
+	Dump      string       `arg:"dump" default:"0" doc:"The fifth field of fstab."`
+	Pass      string       `arg:"passno" default:"0" doc:"The sixth field of fstab."`
+	Boot      bool         `arg:"boot" default:"true" doc:"false adds the option noauto."`
+	Fstab     string       `arg:"fstab" default:"/etc/fstab" doc:"The table's file."`
+	KeepFstab bool         `arg:"backup" doc:"Keep the old fstab under a dated name."`
+}
+
+type mountResult struct {
+	modules.Result
+	Name       string `result:"name" doc:"The mount point."`
+	Source     string `result:"src,omitzero" doc:"What is mounted."`
+	FSType     string `result:"fstype,omitzero" doc:"The type of file system."`
+	Options    string `result:"opts" doc:"The mount options."`
+	Dump       string `result:"dump" doc:"The fifth field of fstab."`
+	Pass       string `result:"passno" doc:"The sixth field of fstab."`
+	Boot       string `result:"boot" doc:"yes or no."`
+	Fstab      string `result:"fstab" doc:"The table's file."`
+	BackupFile string `result:"backup_file" doc:"The old fstab, if one was kept."`
+}
+
+// mountPoint is a task's work on one mount point.
+type mountPoint struct {
+	*mountArgs
+	task    *modules.Task
+	entry   fstabEntry
+	result  *mountResult
+	changes changes
+
+	table      string   // fstab as it was
+	missing    []string // folders to make, the deepest first
+	mounted    bool
+	sameSource bool
+}
+
+func runMount(ctx context.Context, t *modules.Task, a *mountArgs) (*mountResult, error) {
+	m := &mountPoint{mountArgs: a, task: t, changes: newChanges()}
+	if err := m.describe(); err != nil {
+		return nil, err
+	}
+	err := m.look(ctx)
+	if err == nil {
+		err = m.change(ctx)
+	}
+	if err != nil {
+		if a.HideOpts && a.Options != "" && strings.Contains(err.Error(), a.Options) {
+			err = errors.New(strings.ReplaceAll(err.Error(), a.Options, "********"))
+		}
+		return nil, err
+	}
+	m.changes.report(t, &m.result.Result)
+	if a.HideOpts {
+		m.result.Options, m.result.Diff = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", nil
+	}
+	return m.result, nil
+}
+
+// describe makes the entry and the result from the options.
+func (m *mountPoint) describe() error {
+	if slices.Contains([]string{"mounted", "present", "ephemeral"}, m.State) {
+		if missing := given(map[string]bool{"src": m.Source == "", "fstype": m.FSType == ""}); missing != nil {
+			return fmt.Errorf("state is %s but all of the following are missing: %s", m.State, strings.Join(missing, ", "))
+		}
+	}
+	e := fstabEntry{string(m.Source), string(m.Path), m.FSType, cmp.Or(m.Options, "defaults"), cmp.Or(m.Dump, "0"), cmp.Or(m.Pass, "0")}
+	if !m.Boot && !e.hasOption("noauto") && m.State != "ephemeral" {
+		e.options += ",noauto"
+	}
+	m.entry = e
+	m.result = &mountResult{
+		Name: e.path, Source: e.source, FSType: e.fstype, Options: e.options, Dump: e.dump, Pass: e.pass,
+		Boot: pick(e.hasOption("noauto"), "no", "yes"), Fstab: m.Fstab,
+	}
+	return plainName("mount point", e.path, "")
+}
+
+func (m *mountPoint) look(ctx context.Context) error {
+	var look batch
+	table, mounts := look.read(m.Fstab), look.read("/proc/mounts")
+	realPath := look.shell(`cd -P -- "$1" 2>/dev/null && pwd -P || readlink -f -- "$1"`, m.entry.path)
+	missing := look.shell(`dir=$1; while [ ! -e "$dir" ] && [ ! -L "$dir" ]; do printf '%s\n' "$dir"; dir=$(dirname -- "$dir"); done`, m.entry.path)
+	bound := look.shell(`[ "$1" -ef "$2" ]`, m.entry.source, m.entry.path)
+	device := look.shell(`case $1 in UUID=*|LABEL=*|PARTUUID=*|PARTLABEL=*) findfs "$1" ;; /dev/*) readlink -f "$1" ;; esac`, m.entry.source)
+	if err := look.run(ctx, m.task); err != nil {
+		return err
+	}
+	m.table, m.missing = table.stdout, splitLines(missing.stdout)
+	var source string
+	source, m.mounted = mountedSource(mounts.stdout, cmp.Or(strings.TrimSuffix(realPath.stdout, "\n"), m.entry.path))
+	m.sameSource = source == m.entry.source || source == device.text()
+	if m.isBind() {
+		m.sameSource = bound.ok()
+	}
+	return nil
+}
+
+func (m *mountPoint) isBind() bool { return m.entry.hasOption("bind", "rbind") }
+
+func (m *mountPoint) change(ctx context.Context) error {
+	var b batch
+	switch m.State {
+	case "present":
+		return m.editTable(ctx, m.entry.addTo)
+	case "absent_from_fstab":
+		return m.editTable(ctx, m.entry.removeFrom)
+	case "absent":
+		return m.remove(ctx)
+	case "mounted":
+		return m.mountFromTable(ctx)
+	case "unmounted":
+		m.unmount(&b)
+	case "remounted":
+		m.remount(&b, m.Options)
+	case "ephemeral":
+		if m.mounted && !m.sameSource {
+			return fmt.Errorf("%s is already mounted with a different source: unmount it first", m.entry.path)
+		}
+		options := pick(m.mounted, "remount,", "") + m.entry.options
+		m.mount(&b, "-t", m.entry.fstype, "-o", options, "--", m.entry.source)
+	}
+	return m.apply(ctx, &b)
+}
+
+func (m *mountPoint) editTable(ctx context.Context, edit func([]string) []string) error {
+	target := fileops.Target{Path: m.Fstab, MakeParents: true, Safeguards: fileops.Safeguards{Backup: m.KeepFstab}}
+	outcome, err := editLines(ctx, m.task, target, m.table, edit)
+	absorb(&m.result.Result, outcome)
+	m.result.BackupFile = outcome.BackupFile
+	return err
+}
+
+func (m *mountPoint) remove(ctx context.Context) error {
+	if !slices.ContainsFunc(splitLines(m.table), m.entry.describes) {
+		return nil
+	}
+	var unmount, tidy batch
+	m.unmount(&unmount)
+	if err := unmount.apply(ctx, m.task); err != nil {
+		return err
+	}
+	if err := m.editTable(ctx, m.entry.removeFrom); err != nil {
+		return err
+	}
+	if len(m.missing) == 0 && strings.HasPrefix(m.entry.path, "/") {
+		tidy.exec("rmdir", m.entry.path).must("Error rmdir " + m.entry.path)
+	}
+	return tidy.apply(ctx, m.task)
+}
+
+func (m *mountPoint) mountFromTable(ctx context.Context) error {
+	if err := m.editTable(ctx, m.entry.addTo); err != nil {
+		return err
+	}
+	var b batch
+	switch {
+	case !m.mounted || (m.isBind() && !m.sameSource):
+		m.unmount(&b)
+		m.mount(&b, m.tableFlag()...)
+	case m.result.Changed:
+		m.remount(&b, "")
+	}
+	err := m.apply(ctx, &b)
+	if failedStep(err) != nil && m.result.Changed {
+		// A line that cannot be mounted could stop the next boot.
+		_, undoErr := fileops.Edit(ctx, m.task, fileops.Target{Path: m.Fstab}, m.restoreLines)
+		return errors.Join(err, undoErr)
+	}
+	return err
+}
+
+// restoreLines puts back the lines that fstab had for the mount point.
+func (m *mountPoint) restoreLines(now modules.File) (string, error) {
+	lines, old := splitLines(string(now.Content)), splitLines(m.table)
+	if i := slices.IndexFunc(old, m.entry.describes); i >= 0 {
+		return joinLines(setLine(lines, m.entry.describes, old[i])), nil
+	}
+	return joinLines(m.entry.removeFrom(lines)), nil
+}
+
+// apply runs b, and if that fails removes the folders that it made.
+func (m *mountPoint) apply(ctx context.Context, b *batch) error {
+	err := b.apply(ctx, m.task)
+	if failedStep(err) != nil && len(m.missing) > 0 {
+		var tidy batch
+		tidy.exec(append([]string{"rmdir", "--"}, m.missing...)...)
+		return errors.Join(err, tidy.run(ctx, m.task))
+	}
+	return err
+}
+
+func (m *mountPoint) tableFlag() []string {
+	return pick(m.Fstab == "/etc/fstab", nil, []string{"-T", m.Fstab})
+}
+
+func (m *mountPoint) mount(b *batch, words ...string) {
+	m.changes.note("state", pick(m.mounted, "mounted", "unmounted"), pick(m.mounted, "remounted", "mounted"))
+	if len(m.missing) > 0 {
+		b.exec("mkdir", "-p", m.entry.path).must("Error making dir " + m.entry.path)
+	}
+	b.exec(slices.Concat([]string{"mount"}, words, []string{m.entry.path})...).must("Error mounting " + m.entry.path)
+}
+
+func (m *mountPoint) unmount(b *batch) {
+	if m.mounted {
+		m.changes.note("state", "mounted", "unmounted")
+		b.exec("umount", m.entry.path).must("Error unmounting " + m.entry.path)
+	}
+}
+
+// remount falls back on unmounting and mounting, unless that would lose options.
+func (m *mountPoint) remount(b *batch, options string) {
+	m.changes.note("state", "mounted", "remounted")
+	const script = `path=$1 options=$2; shift 2
+mount "$@" -o "remount${options:+,$options}" "$path" || { [ -z "$options" ] && umount "$path" && mount "$@" "$path"; }`
+	b.shell(script, append([]string{m.entry.path, options}, m.tableFlag()...)...).must("Error remounting " + m.entry.path)
+}

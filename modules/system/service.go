@@ -1,0 +1,144 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"gplay/modules"
+)
+
+var serviceModule = modules.Define(modules.Info{
+	Name: "service", CheckMode: true,
+	Summary: "Starts, stops and enables a service, under systemd, OpenRC or SysV init scripts.",
+	Notes: []string{
+		"The host is asked which init it runs; the fact `service_mgr` is not consulted. Under systemd this is systemd_service, and takes its options too.",
+		"Upstart, runit and the BSDs' service managers are not supported. OpenRC is tested only against its documented commands, not on a host that runs it.",
+	},
+}, runService)
+
+type serviceArgs struct {
+	unitArgs
+	Use       string `arg:"use" default:"auto" doc:"The service manager: auto, systemd, or for init scripts sysvinit, openrc or service."`
+	Arguments string `arg:"arguments" aliases:"args" doc:"More words for the init script."`
+	Pattern   string `arg:"pattern" doc:"Text whose presence in the list of processes shows that the service runs, for a script that cannot tell."`
+	Runlevel  string `arg:"runlevel" doc:"OpenRC's runlevel for enabled. It is default when not given."`
+	Sleep     *int   `arg:"sleep" doc:"Restart by stopping, waiting this many seconds, and starting."`
+}
+
+func runService(ctx context.Context, t *modules.Task, a *serviceArgs) (*unitResult, error) {
+	var look batch
+	var guard *step
+	switch use := strings.ToLower(a.Use[strings.LastIndex(a.Use, ".")+1:]); use {
+	case "sysvinit", "openrc", "service":
+		return manageScript(ctx, t, a)
+	case "auto":
+		guard = look.shell(hasSystemd).must("")
+	case "systemd", "systemd_service":
+	default:
+		return nil, fmt.Errorf("the service manager %q is not supported", use)
+	}
+	result, err := manageUnit(ctx, t, &a.unitArgs, &look)
+	if guard != nil && failedStep(err) == guard {
+		return manageScript(ctx, t, a)
+	}
+	if err == nil {
+		for _, option := range given(map[string]bool{"arguments": a.Arguments != "", "pattern": a.Pattern != "", "runlevel": a.Runlevel != "", "sleep": a.Sleep != nil}) {
+			result.Warnings = append(result.Warnings, fmt.Sprintf(`Ignoring %q as it is not used in "systemd"`, option))
+		}
+	}
+	return result, err
+}
+
+// given returns the sorted names of the options that are set.
+func given(options map[string]bool) []string {
+	var names []string
+	for name, set := range options {
+		if set {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// These take the service's name, then a verb or a runlevel.
+const (
+	controlScript = `name=$1; shift; if have rc-service; then rc-service "$name" "$@"; else "/etc/init.d/$name" "$@"; fi`
+	enabledScript = `if have rc-update; then set -- "/etc/runlevels/$2/$1"; else set -- /etc/rc[2-5].d/S??"$1"; fi; [ -L "$1" ] || [ -e "$1" ]`
+	enableScript  = `if have rc-update; then rc-update add "$1" "$2"
+elif have update-rc.d; then update-rc.d "$1" defaults && update-rc.d "$1" enable
+elif have chkconfig; then chkconfig --add "$1" && chkconfig "$1" on
+else echo 'there is no rc-update, update-rc.d or chkconfig' >&2; false; fi`
+	disableScript = `if have rc-update; then rc-update delete "$1" "$2"
+elif have update-rc.d; then update-rc.d "$1" disable
+elif have chkconfig; then chkconfig "$1" off
+else echo 'there is no rc-update, update-rc.d or chkconfig' >&2; false; fi`
+)
+
+func (a *serviceArgs) checkForScript() error {
+	if options := given(map[string]bool{
+		"masked": a.Masked != nil, "force": a.Force, "daemon_reload": a.DaemonReload,
+		"daemon_reexec": a.DaemonReexec, "no_block": a.NoBlock, "scope": a.Scope != "system",
+	}); options != nil {
+		return fmt.Errorf("only systemd knows %s", strings.Join(options, ", "))
+	}
+	if a.State == "" && a.Enabled == nil {
+		return errors.New("one of the following is required: state, enabled")
+	}
+	return plainName("service name", a.Name, "/")
+}
+
+// manageScript manages a service that has a script in /etc/init.d.
+func manageScript(ctx context.Context, t *modules.Task, a *serviceArgs) (*unitResult, error) {
+	extra, err := shellquote.Split(a.Arguments)
+	if err = errors.Join(err, a.checkForScript()); err != nil {
+		return nil, err
+	}
+	runlevel := pick(a.Runlevel == "", "default", a.Runlevel)
+	var look, change batch
+	look.shell(`[ -x "/etc/init.d/$1" ] || { echo host; false; }`, a.Name).must("Could not find the requested service " + a.Name)
+	enabled := look.shell(enabledScript, a.Name, runlevel)
+	var status *step
+	if a.Pattern != "" {
+		status = look.shell(`ps -A -ww -o args 2>/dev/null || ps -o args`).must("Unable to list processes")
+	} else {
+		status = look.shell(controlScript, append([]string{a.Name, "status"}, extra...)...)
+	}
+	if err := look.run(ctx, t); err != nil {
+		return nil, err
+	}
+
+	result, changes := &unitResult{Name: &a.Name, Enabled: a.Enabled}, newChanges()
+	if a.Enabled != nil && changes.note("enabled", enabled.ok(), *a.Enabled) {
+		change.shell(pick(*a.Enabled, enableScript, disableScript), a.Name, runlevel).
+			must(fmt.Sprintf("Unable to %s service %s", pick(*a.Enabled, "enable", "disable"), a.Name))
+	}
+	if a.State != "" {
+		running := status.ok() && strings.Contains(status.stdout, a.Pattern)
+		var verb string
+		if verb, result.State = serviceVerb(a.State, running); verb != "" {
+			changes.note("state", pick(running, "started", "stopped"), a.State)
+			a.control(&change, verb, extra)
+		}
+	}
+	if err := change.apply(ctx, t); err != nil {
+		return nil, err
+	}
+	changes.report(t, &result.Result)
+	return result, nil
+}
+
+func (a *serviceArgs) control(b *batch, verb string, extra []string) {
+	if verb == "restart" && a.Sleep != nil {
+		a.control(b, "stop", extra)
+		b.exec("sleep", strconv.Itoa(*a.Sleep)).must("")
+		verb = "start"
+	}
+	b.shell(controlScript, append([]string{a.Name, verb}, extra...)...).must(fmt.Sprintf("Unable to %s service %s", verb, a.Name))
+}

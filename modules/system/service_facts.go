@@ -1,0 +1,120 @@
+package system
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gplay/internal/value"
+	"gplay/modules"
+)
+
+var serviceFactsModule = modules.Define(modules.Info{
+	Name: "service_facts", CheckMode: true,
+	Summary: "Sets the fact `services`: the name, state, status and source of each service.",
+	Notes: []string{
+		"It lists systemd's services, OpenRC's, and the init scripts that Debian's `service --status-all` reports. Upstart jobs and chkconfig's scripts are left out. OpenRC is tested only against its documented output.",
+	},
+}, runServiceFacts)
+
+type serviceFact struct {
+	Name      string   `result:"name"`
+	State     string   `result:"state"`
+	Status    string   `result:"status,omitzero"`
+	Runlevels []string `result:"runlevels,omitzero"`
+	Source    string   `result:"source"`
+}
+
+type serviceFacts map[string]serviceFact
+
+// unitFilesScript prints the unit files, an empty line, and the state of each that is no template.
+const unitFilesScript = hasSystemd + ` || exit 0
+files=$(systemctl list-unit-files --no-pager --no-legend --type service --all) || exit
+printf '%s\n\n' "$files"
+set -f
+set -- $(printf '%s\n' "$files" | sed -n '/@\.service /!s/ .*//p')
+[ $# = 0 ] || systemctl show --property=ActiveState -- "$@"`
+
+func runServiceFacts(ctx context.Context, t *modules.Task, _ *struct{}) (*modules.Result, error) {
+	var look batch
+	units := look.shell(hasSystemd + ` || exit 0; systemctl list-units --no-pager --no-legend --plain --type service --all`).must("Could not list units")
+	files := look.shell(unitFilesScript).must("Could not list unit files")
+	scripts := look.shell(`! have rc-status && have service && service --status-all 2>&1`)
+	openRC := look.shell(`have rc-status && rc-status --nocolor --servicelist`)
+	runlevels := look.shell(`have rc-update && rc-update show -v`)
+	if err := look.run(ctx, t); err != nil {
+		return nil, err
+	}
+	services := serviceFacts{}
+	services.addUnits(units.stdout)
+	services.addUnitFiles(files.stdout)
+	services.addScripts(scripts.stdout)
+	services.addOpenRC(openRC.stdout, runlevels.stdout)
+	if len(services) == 0 {
+		return &modules.Result{Skipped: true, Msg: "Failed to find any services. This can be due to privileges or some other configuration issue."}, nil
+	}
+	return &modules.Result{Facts: value.MapOf("services", modules.Encode(services))}, nil
+}
+
+// isTrouble tells the words that a service's status keeps, whatever its unit file says.
+func isTrouble(word string) bool { return word == "not-found" || word == "masked" || word == "failed" }
+
+func (s serviceFacts) addUnits(text string) {
+	for line := range strings.Lines(text) {
+		fields := strings.Fields(line) // unit, load, active, sub, description
+		if len(fields) < 4 {
+			continue
+		}
+		status := fields[2]
+		if i := slices.IndexFunc(fields[1:4], isTrouble); i >= 0 {
+			status = fields[1+i]
+		}
+		s[fields[0]] = serviceFact{Name: fields[0], State: pick(fields[3] == "running", "running", "stopped"), Status: status, Source: "systemd"}
+	}
+}
+
+func (s serviceFacts) addUnitFiles(text string) {
+	files, shown, _ := strings.Cut(text, "\n\n")
+	states := strings.Fields(shown)
+	for line := range strings.Lines(files) {
+		fields := strings.Fields(line)
+		if len(fields) < 2 {
+			continue
+		}
+		name, state := fields[0], "unknown"
+		if !strings.HasSuffix(name, "@.service") && len(states) > 0 {
+			state, states = strings.TrimPrefix(states[0], "ActiveState="), states[1:]
+		}
+		fact, loaded := s[name]
+		if !loaded {
+			fact = serviceFact{Name: name, State: state, Source: "systemd"}
+		}
+		if !isTrouble(fact.Status) {
+			fact.Status = fields[1]
+		}
+		s[name] = fact
+	}
+}
+
+var (
+	scriptStatusLine = regexp.MustCompile(`(?m)^ *\[ ([-+?]) \] +(\S+)$`)
+	openRCStatusLine = regexp.MustCompile(`(?m)^ *(\S+) +\[ *([a-z]+)`)
+)
+
+func (s serviceFacts) addScripts(text string) {
+	for _, match := range scriptStatusLine.FindAllStringSubmatch(text, -1) {
+		s[match[2]] = serviceFact{Name: match[2], State: pick(match[1] == "+", "running", "stopped"), Source: "sysv"}
+	}
+}
+
+func (s serviceFacts) addOpenRC(status, update string) {
+	runlevels := map[string][]string{}
+	for line := range strings.Lines(update) {
+		name, levels, _ := strings.Cut(line, "|")
+		runlevels[strings.TrimSpace(name)] = strings.Fields(levels)
+	}
+	for _, match := range openRCStatusLine.FindAllStringSubmatch(status, -1) {
+		s[match[1]] = serviceFact{Name: match[1], State: match[2], Runlevels: runlevels[match[1]], Source: "openrc"}
+	}
+}
