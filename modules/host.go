@@ -14,6 +14,8 @@ var (
 	// ErrUnreachable is in the chain of an error that came from losing, or not
 	// getting, the connection. A module passes it on with %w.
 	ErrUnreachable = errors.New("unreachable")
+	// ErrWrongPassword means that the host rejected a login or become password.
+	ErrWrongPassword = errors.New("incorrect password")
 	// ErrConflict means that a file changed between Look and Write.
 	ErrConflict = errors.New("the file was changed by something else meanwhile")
 	// ErrNoDial means that the host's sshd does not forward connections.
@@ -45,6 +47,16 @@ type Host interface {
 	Dial(ctx context.Context, address string) (net.Conn, error)
 	// Reset drops the connection, so that the next call logs in again.
 	Reset() error
+	// Route says how the host is reached, without connecting.
+	Route() Route
+}
+
+// Route is how a task reaches its host.
+type Route struct {
+	// Local means that the host is the controller itself.
+	Local bool
+	// Become means that the task does not act as the login user.
+	Become bool
 }
 
 // Command is a program to run: Argv, or Script.
@@ -64,6 +76,9 @@ type Command struct {
 	Env []string
 	// Stdin is the command's whole input. It is empty when nil.
 	Stdin []byte
+	// Creates and Removes are glob patterns, relative to Dir. The command is
+	// not run if Creates matches something, or if Removes matches nothing.
+	Creates, Removes string
 	// Live marks the user's own command, whose output --stream shows.
 	Live bool
 	// Plain promises that the command leaves nothing in the background and
@@ -77,6 +92,10 @@ type Output struct {
 	Code           int
 	Stdout, Stderr []byte
 	NotFound       bool
+	// NotExecutable comes with exit code 126: Argv's program may not be run.
+	NotExecutable bool
+	// Created and Removed say that Creates, or Removes, kept it from running.
+	Created, Removed bool
 }
 
 // Query asks about one path.

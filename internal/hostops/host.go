@@ -81,6 +81,9 @@ type alias struct {
 func (a alias) Unwrap() []error { return []error{a.error, a.kind} }
 
 func translate(err error) error {
+	if errors.Is(err, transport.ErrWrongPassword) {
+		err = alias{err, modules.ErrWrongPassword}
+	}
 	switch {
 	case errors.Is(err, transport.ErrUnreachable):
 		return alias{err, modules.ErrUnreachable}
@@ -98,6 +101,10 @@ func (h *host) Dial(ctx context.Context, address string) (net.Conn, error) {
 func (h *host) Reset() error {
 	h.pool.Conn(h.Target).Reset()
 	return nil
+}
+
+func (h *host) Route() modules.Route {
+	return modules.Route{Local: h.Target.Local, Become: h.Become != transport.Become{}}
 }
 
 // operand returns path in a form that no tool takes for an option or stdin.

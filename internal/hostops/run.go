@@ -3,7 +3,6 @@ package hostops
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,27 +18,45 @@ const setEnvironment = `gplay_n=$1; shift
 while [ "$gplay_n" -gt 0 ]; do export "$1"; shift; gplay_n=$((gplay_n-1)); done
 `
 
-// enter takes a token with which to report faults, a folder and an environment.
+// enter takes a token, a folder, the patterns Creates and Removes, and an
+// environment. A script that does not start the command prints only the token.
 const enter = `gplay_token=$1
-[ -z "$2" ] || cd -P "$2" 2>/dev/null || { printf %s "$gplay_token" >&2; exit 125; }
-shift 2
+gplay_stop() { printf %s "$gplay_token" >&2; exit "$1"; }
+gplay_matches() (
+  IFS=
+  for match in $1; do if [ -e "$match" ] || [ -L "$match" ]; then exit 0; fi; done
+  exit 1
+)
+[ -z "$2" ] || cd -P "$2" 2>/dev/null || gplay_stop 125
+[ -z "$3" ] || ! gplay_matches "$3" || gplay_stop 123
+[ -z "$4" ] || gplay_matches "$4" || gplay_stop 124
+shift 4
 ` + setEnvironment
 
 // execute runs a program, never a builtin of the same name.
-const execute = `gplay_found=
+const execute = `gplay_found= gplay_fault=127
+gplay_try() { if [ -f "$1" ] && [ -x "$1" ]; then gplay_found=$1; elif [ -e "$1" ]; then gplay_fault=126; fi; }
 case $1 in
-*/*) [ ! -e "$1" ] || gplay_found=$1;;
+'') ;;
+*/*) gplay_try "$1";;
 *) gplay_rest=$PATH:
   while [ -n "$gplay_rest" ] && [ -z "$gplay_found" ]; do
     gplay_dir=${gplay_rest%%:*} gplay_rest=${gplay_rest#*:}
-    [ ! -f "${gplay_dir:-.}/$1" ] || gplay_found=${gplay_dir:-.}/$1
+    gplay_try "${gplay_dir:-.}/$1"
   done;;
 esac
-[ -n "$gplay_found" ] || { printf %s "$gplay_token" >&2; exit 127; }
+[ -n "$gplay_found" ] || gplay_stop $gplay_fault
 case $1 in -*/*) shift; set -- "./$gplay_found" "$@";; -*) shift; set -- "$gplay_found" "$@";; esac
 exec "$@"`
 
-const exitNoDir, exitNotFound = 125, 127
+// Why a command was not started.
+const (
+	exitCreated = 123 + iota
+	exitRemoved
+	exitNoDir
+	exitNotExecutable
+	exitNotFound
+)
 
 // plainTools are known to leave nothing in the background.
 var plainTools = []string{
@@ -72,7 +89,7 @@ func (h *host) Run(ctx context.Context, command modules.Command) (modules.Output
 		stderr.live = func(line string) { h.Live(true, line) }
 	}
 	call := transport.Call{Stdin: command.Stdin, Stdout: stdout, Stderr: stderr, Plain: command.Plain}
-	call.Args = append([]string{token, operand(command.Dir)}, env...)
+	call.Args = append([]string{token, operand(command.Dir), globPattern(command.Creates), globPattern(command.Removes)}, env...)
 	if len(command.Argv) > 0 {
 		call.Script, call.Args = enter+execute, append(call.Args, command.Argv...)
 		call.Plain = call.Plain || !command.Live && slices.Contains(plainTools, command.Argv[0])
@@ -80,18 +97,32 @@ func (h *host) Run(ctx context.Context, command modules.Command) (modules.Output
 		call.Script, call.Args = enter+command.Script, append(call.Args, command.Args...)
 	}
 	code, err := h.call(ctx, call)
-	if string(stderr.data) == token {
-		if code == exitNoDir {
-			return modules.Output{}, fmt.Errorf("%w: %s", modules.ErrNoDir, command.Dir)
-		}
-		return modules.Output{Code: exitNotFound, NotFound: true}, err
+	if err == nil && string(stderr.data) == token {
+		return notStarted(code, command)
 	}
 	stdout.flush()
 	stderr.flush()
 	if err == nil && (stdout.overflowed || stderr.overflowed) {
-		err = errors.New("the command ran to its end with exit code " + strconv.Itoa(code) +
-			", but printed more than the " + strconv.Itoa(MaxOutput>>20) + " MiB that are kept: send its output to a file")
-		return modules.Output{Code: code}, err
+		return modules.Output{Code: code}, fmt.Errorf(
+			"the command ended with exit code %d, but printed more than the %d MiB that are kept: send its output to a file", code, MaxOutput>>20)
 	}
 	return modules.Output{Code: code, Stdout: stdout.data, Stderr: stderr.data}, err
+}
+
+func notStarted(code int, command modules.Command) (modules.Output, error) {
+	switch code {
+	case exitNoDir:
+		return modules.Output{}, fmt.Errorf("%w: %s", modules.ErrNoDir, command.Dir)
+	case exitCreated, exitRemoved:
+		return modules.Output{Created: code == exitCreated, Removed: code == exitRemoved}, nil
+	}
+	return modules.Output{Code: code, NotFound: code == exitNotFound, NotExecutable: code == exitNotExecutable}, nil
+}
+
+// globPattern returns a pattern for the shell, in which a backslash is text.
+func globPattern(pattern string) string {
+	if !strings.ContainsAny(pattern, "*?[") {
+		return operand(pattern)
+	}
+	return operand(strings.ReplaceAll(pattern, `\`, `\\`))
 }

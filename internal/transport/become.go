@@ -14,7 +14,6 @@ import (
 )
 
 var (
-	errWrongPassword = errors.New("incorrect password")
 	errNeedsTerminal = errors.New("a terminal is required")
 
 	// needsTerminal matches sudo under requiretty, and some versions of su.
@@ -51,7 +50,7 @@ func (e *escalation) open(ctx context.Context, link link, patience time.Duration
 		e.terminal = true
 		s, err = e.attempt(ctx, link)
 	}
-	if errors.Is(err, errWrongPassword) {
+	if errors.Is(err, ErrWrongPassword) {
 		e.rejected = err
 	}
 	return s, err
@@ -165,7 +164,7 @@ func (e *escalation) escalate(ctx context.Context, loginShell, p *process, g *gr
 func (e *escalation) answer(p *process, again bool) error {
 	switch {
 	case again:
-		return fmt.Errorf("%s: %w", e.method(), errWrongPassword)
+		return fmt.Errorf("%s: %w", e.method(), ErrWrongPassword)
 	case e.Password == "":
 		return e.missingPassword()
 	case strings.ContainsAny(e.Password, "\n\r"):
@@ -186,7 +185,7 @@ func (e *escalation) failure(said string, sentPassword bool) error {
 	case needsTerminal.MatchString(said):
 		return fmt.Errorf("%w: %s", errNeedsTerminal, said)
 	case sentPassword && passwordRejected.MatchString(said):
-		return fmt.Errorf("%s: %w", e.method(), errWrongPassword)
+		return fmt.Errorf("%s: %w", e.method(), ErrWrongPassword)
 	case e.Password == "" && strings.Contains(said, "password is required"):
 		return e.missingPassword()
 	}

@@ -188,7 +188,7 @@ func (c *Conn) current(asked time.Time) (*login, error) {
 	switch {
 	case c.login != nil:
 		return c.login.hold(), nil
-	case c.fault != nil && (c.failedAt.After(asked) || errors.Is(c.fault, errWrongPassword)):
+	case c.fault != nil && (c.failedAt.After(asked) || errors.Is(c.fault, ErrWrongPassword)):
 		return nil, c.fault
 	}
 	return nil, nil

@@ -18,6 +18,9 @@ var (
 	// ErrUnreachable is in the chain of an error that came from losing, or not
 	// getting, the connection.
 	ErrUnreachable = errors.New("unreachable")
+	// ErrWrongPassword means that a login or become password was rejected. It
+	// is not sent to that host again before a Reset.
+	ErrWrongPassword = errors.New("incorrect password")
 	// ErrNoDial means that the host's sshd does not forward connections.
 	ErrNoDial = errors.New("the host does not forward connections")
 )

@@ -1,0 +1,155 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"gplay/internal/vault"
+	"gplay/modules"
+)
+
+const terminalNote = "The command has no terminal, so over SSH its lines end in `\\n`, not `\\r\\n`, and its errors stay in `stderr`."
+
+var rawModule = modules.Define(modules.Info{
+	Name: "raw", Summary: "Runs a command line in the login shell of the host.",
+	InlineOptions: []string{"executable"},
+	Notes:         []string{terminalNote, "The host needs `/bin/sh`, as for every module. `environment` applies, which in Ansible it does not."},
+}, runRaw)
+
+var scriptModule = modules.Define(modules.Info{
+	Name: "script", Summary: "Sends a script from the controller to the host, runs it and removes it.",
+	CheckMode: true, InlineOptions: []string{"chdir", "creates", "removes", "executable"}, Notes: []string{terminalNote},
+}, runScript)
+
+type rawArgs struct {
+	FreeForm   string `arg:"_raw_params,required" doc:"The command line."`
+	Executable string `arg:"executable" doc:"The shell to use."`
+}
+
+// rawOutput is a command's output as it came.
+type rawOutput struct {
+	RC     int    `result:"rc" doc:"The exit code."`
+	Stdout string `result:"stdout" doc:"What the command printed."`
+	Stderr string `result:"stderr" doc:"What it printed as errors."`
+}
+
+type rawResult struct {
+	modules.Result
+	*rawOutput
+}
+
+func rawOutcome(out modules.Output, err error) (*rawResult, error) {
+	if err != nil {
+		return nil, err
+	}
+	result := &rawResult{modules.Result{Changed: true}, &rawOutput{out.Code, string(out.Stdout), string(out.Stderr)}}
+	if out.Code != 0 {
+		return result, errNonZero
+	}
+	return result, nil
+}
+
+func runRaw(ctx context.Context, t *modules.Task, a *rawArgs) (*rawResult, error) {
+	shell := a.Executable
+	if t.Host.Route() != (modules.Route{}) {
+		shell = cmp.Or(shell, "/bin/sh")
+	}
+	const script = `exec ${1:-${SHELL:-/bin/sh}} -c "$2"`
+	return rawOutcome(t.Host.Run(ctx, modules.Command{Script: script, Args: []string{shell, a.FreeForm}, Live: true}))
+}
+
+type scriptArgs struct {
+	FreeForm   string       `arg:"_raw_params" doc:"The script's path on the controller, then its arguments as shell text."`
+	Cmd        string       `arg:"cmd" doc:"The same, as an option."`
+	Chdir      string       `arg:"chdir" doc:"The folder to run it in, as an absolute path."`
+	Creates    modules.Path `arg:"creates" doc:"The script is not run if this path exists."`
+	Removes    modules.Path `arg:"removes" doc:"The script is not run unless this path exists."`
+	Executable string       `arg:"executable" doc:"The program that runs the script."`
+	Decrypt    bool         `arg:"decrypt" default:"true" doc:"Open the script if it is a vault."`
+}
+
+// placeAndRun takes the script's name and the command line, and its content as
+// input. It looks for a folder in which programs may run.
+const placeAndRun = `gplay_dir=
+trap '[ -z "$gplay_dir" ] || rm -rf "$gplay_dir"' EXIT
+for gplay_base in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do
+  [ -z "$gplay_dir" ] || rm -rf "$gplay_dir"
+  gplay_dir=$(mktemp -d "$gplay_base/gplay-XXXXXXXXXX" 2>/dev/null) || continue
+  true >"$gplay_dir/$1" && chmod 700 "$gplay_dir/$1" && [ -x "$gplay_dir/$1" ] && break
+done
+[ -n "$gplay_dir" ] || { echo 'no temporary folder can be made for the script' >&2; exit 126; }
+cat >"$gplay_dir/$1" || exit 126
+/bin/sh -c "$2" "$gplay_dir/$1" </dev/null`
+
+func runScript(ctx context.Context, t *modules.Task, a *scriptArgs) (*rawResult, error) {
+	name, arguments, err := cutWord(cmp.Or(a.FreeForm, a.Cmd))
+	switch {
+	case err != nil:
+		return nil, err
+	case a.FreeForm != "" && a.Cmd != "":
+		return nil, errors.New("parameters are mutually exclusive: _raw_params|cmd")
+	case name == "":
+		return nil, errors.New("one of the following is required: _raw_params, cmd")
+	}
+	if reason, err := a.reasonToSkip(ctx, t.Host); err != nil || reason != "" {
+		return &rawResult{Result: modules.Result{Skipped: err == nil, Msg: reason}}, err
+	}
+	if a.Chdir != "" && !path.IsAbs(a.Chdir) {
+		return nil, fmt.Errorf("chdir %s must be an absolute path", a.Chdir)
+	}
+	content, err := a.read(t.Controller, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.Check && a.Creates == "" && a.Removes == "":
+		return &rawResult{Result: modules.Result{Skipped: true, Msg: "Check mode is not supported for this task."}}, nil
+	case t.Check:
+		return &rawResult{Result: modules.Result{Changed: true}}, nil
+	}
+	line := a.Executable + ` "$0" ` + joinLines(arguments)
+	return rawOutcome(t.Host.Run(ctx, modules.Command{Script: placeAndRun, Args: []string{path.Base(name), line}, Dir: a.Chdir, Stdin: content, Live: true}))
+}
+
+// joinLines puts a script's arguments on one line, each as it was written.
+func joinLines(arguments string) string {
+	var words []string
+	for arguments = strings.TrimLeft(arguments, blanks); arguments != ""; {
+		_, rest, _ := cutWord(arguments) // the shell reports a missing quote
+		words = append(words, strings.TrimSuffix(arguments, rest))
+		arguments = strings.TrimLeft(rest, blanks)
+	}
+	return strings.Join(words, " ")
+}
+
+func (a *scriptArgs) reasonToSkip(ctx context.Context, host modules.Host) (string, error) {
+	if a.Creates == "" && a.Removes == "" {
+		return "", nil
+	}
+	files, err := host.Look(ctx, modules.Query{Path: string(a.Creates), Follow: true}, modules.Query{Path: string(a.Removes), Follow: true})
+	switch {
+	case err != nil:
+		return "", err
+	case files[0].Exists:
+		return fmt.Sprintf("%s exists, matching creates option", a.Creates), nil
+	case a.Removes != "" && !files[1].Exists:
+		return fmt.Sprintf("%s does not exist, matching removes option", a.Removes), nil
+	}
+	return "", nil
+}
+
+func (a *scriptArgs) read(controller modules.Controller, name string) ([]byte, error) {
+	source, err := controller.Find("files", name)
+	if err != nil {
+		return nil, err
+	}
+	content, err := fs.ReadFile(source.FS, source.Name)
+	if err == nil && a.Decrypt && vault.IsEncrypted(content) {
+		return controller.Decrypt(content)
+	}
+	return content, err
+}
