@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gplay/modules"
+	"gplay/modules/commands"
 	"gplay/modules/facts"
 	"gplay/modules/kube"
 	"gplay/modules/system"
@@ -14,6 +15,7 @@ import (
 func Modules() []*modules.Module {
 	return slices.Concat[[]*modules.Module](
 		// One line for each family.
+		commands.Modules(),
 		system.Modules(),
 		kube.Modules(),
 		facts.Modules(),
