@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"gplay/internal/charset"
+	"gplay/internal/fnmatch"
 	"gplay/internal/value"
 	"gplay/modules"
 )
@@ -116,7 +117,7 @@ func fileglob(c Context, terms []any, _ *options) ([]any, error) {
 // cannot be read has none.
 func matchingFiles(folder, pattern string) []any {
 	entries, _ := os.ReadDir(folder)
-	glob := goGlob(pattern)
+	glob := fnmatch.Translate(pattern)
 	var found []any
 	for _, entry := range entries {
 		hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(pattern, ".")
@@ -129,34 +130,4 @@ func matchingFiles(folder, pattern string) []any {
 		}
 	}
 	return found
-}
-
-// goGlob rewrites a pattern of Python's fnmatch for path.Match.
-func goGlob(pattern string) string {
-	var out strings.Builder
-	for pattern != "" {
-		body, negated := strings.CutPrefix(pattern[1:], "!")
-		end := 1 + strings.IndexByte(body[min(1, len(body)):], ']')
-		if pattern[0] != '[' || end == 0 {
-			if pattern[0] == '[' || pattern[0] == '\\' {
-				out.WriteByte('\\')
-			}
-			out.WriteByte(pattern[0])
-			pattern = pattern[1:]
-			continue
-		}
-		out.WriteByte('[')
-		if negated {
-			out.WriteByte('^')
-		}
-		for i, char := range body[:end] {
-			if char != '-' || i == 0 || i == end-1 {
-				out.WriteByte('\\')
-			}
-			out.WriteRune(char)
-		}
-		out.WriteByte(']')
-		pattern = body[end+1:]
-	}
-	return out.String()
 }
