@@ -1,0 +1,2 @@
+# Builds a cluster, grows it, and applies changed settings.
+- import_playbook: gplay.kubeadm.cluster

@@ -1,0 +1,2 @@
+# Takes the cluster off the hosts.
+- import_playbook: gplay.kubeadm.reset

@@ -1,0 +1,2 @@
+# Prints what upgrade.yml would do, and changes nothing.
+- import_playbook: gplay.kubeadm.upgrade-plan

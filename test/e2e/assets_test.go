@@ -1,0 +1,134 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const (
+	oldVersion = "v1.33.4"
+	newVersion = "v1.34.3"
+)
+
+// assets returns a cached folder with the programs and image archives of the
+// versions, laid out as kube_binaries_folder and kube_binaries_url expect.
+func assets(t *testing.T, cache string, versions ...string) string {
+	t.Helper()
+	dir := filepath.Join(cache, "kubernetes-1") // the number changes with the content
+	check(t, os.MkdirAll(dir, 0o755))
+	lock, err := os.Create(filepath.Join(dir, "lock"))
+	check(t, err)
+	defer lock.Close()
+	check(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	for _, version := range versions {
+		if _, err := os.Stat(filepath.Join(dir, version)); err == nil {
+			continue
+		}
+		t.Logf("building the programs and images of %s", version)
+		draft := filepath.Join(dir, "draft")
+		check(t, os.RemoveAll(draft))
+		buildAssets(t, draft, version)
+		check(t, os.Rename(draft, filepath.Join(dir, version)))
+	}
+	return dir
+}
+
+func buildAssets(t *testing.T, dir, version string) {
+	work := t.TempDir()
+	bin := filepath.Join(work, "conda", "bin")
+	pin := "=" + strings.TrimPrefix(version, "v")
+	tool(t, ".", "micromamba", "create", "-q", "-y", "-p", filepath.Dir(bin), "-c", "conda-forge",
+		"kubernetes-node"+pin, "kubernetes-server"+pin, "kubernetes-client"+pin, "coredns")
+	programs := filepath.Join(dir, "bin", "linux", runtime.GOARCH)
+	check(t, os.MkdirAll(programs, 0o755))
+	for _, name := range []string{"kubeadm", "kubelet", "kubectl"} {
+		content, err := os.ReadFile(filepath.Join(bin, name))
+		check(t, err)
+		check(t, os.WriteFile(filepath.Join(programs, name), content, 0o755))
+		check(t, os.WriteFile(filepath.Join(programs, name+".sha256"), fmt.Appendf(nil, "%x", sha256.Sum256(content)), 0o644))
+	}
+
+	var node, controlPlane []image
+	for _, ref := range strings.Fields(tool(t, ".", filepath.Join(bin, "kubeadm"), "config", "images", "list", "--kubernetes-version", version)) {
+		name, tag, _ := strings.Cut(filepath.Base(ref), ":")
+		own := map[string]string{"usr/local/bin/" + name: filepath.Join(bin, name)}
+		switch name {
+		case "pause":
+			tool(t, ".", "go", "build", "-o", work, "./testdata/pause")
+			node = append(node, image{ref, "/pause", map[string]string{"pause": filepath.Join(work, "pause")}})
+		case "coredns":
+			node = append(node, image{ref, "/usr/local/bin/coredns", own})
+		case "kube-proxy":
+			addWithLibraries(t, own, "/usr/sbin/nft")
+			node = append(node, image{ref, "", own})
+		case "etcd":
+			controlPlane = append(controlPlane, image{ref, "", buildEtcd(t, filepath.Join(work, "etcd"), strings.TrimSuffix(tag, "-0"))})
+		default:
+			controlPlane = append(controlPlane, image{ref, "", own})
+		}
+	}
+	writeImages(t, filepath.Join(dir, "node.tar"), node)
+	writeImages(t, filepath.Join(dir, "control-plane.tar"), controlPlane)
+}
+
+const etcdMain = `package main
+
+import (
+	"os"
+
+	"go.etcd.io/etcd/server/v3/etcdmain"
+)
+
+func main() { etcdmain.Main(os.Args) }
+`
+
+// buildEtcd builds the version that kubeadm names, since the packaged ones are too old.
+func buildEtcd(t *testing.T, dir, version string) map[string]string {
+	check(t, os.MkdirAll(dir, 0o755))
+	check(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(etcdMain), 0o644))
+	tool(t, dir, "go", "mod", "init", "labetcd")
+	const module = "go.etcd.io/etcd/"
+	tool(t, dir, "go", "get", module+"server/v3@v"+version, module+"etcdctl/v3@v"+version, module+"etcdutl/v3@v"+version)
+	files := map[string]string{}
+	for name, source := range map[string]string{"etcd": ".", "etcdctl": module + "etcdctl/v3", "etcdutl": module + "etcdutl/v3"} {
+		tool(t, dir, "go", "build", "-mod=mod", "-ldflags=-s", "-o", name, source)
+		files["usr/local/bin/"+name] = filepath.Join(dir, name)
+	}
+	return files
+}
+
+func addWithLibraries(t *testing.T, files map[string]string, program string) {
+	for _, path := range append(regexp.MustCompile(`/\S+`).FindAllString(tool(t, ".", "ldd", program), -1), program) {
+		files[path[1:]] = path
+	}
+}
+
+// tool runs a program of this machine, and returns its output.
+func tool(t *testing.T, dir, name string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "CGO_ENABLED=0"), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
+	}
+	return string(out)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

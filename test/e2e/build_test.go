@@ -1,0 +1,164 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// TestOneNode is the quick case: one host in both groups, which downloads its programs.
+func TestOneNode(t *testing.T) {
+	s := newSite(t, newVersion)
+	s.boot("solo")
+	s.inventory("solo", "solo")
+	s.write("group_vars/all/more.yml", "kube_binaries_folder: ''\nkube_binaries_url: http://lab/files\n")
+
+	s.want(s.play("-vvvv", "cluster.yml"), `kubeadm join 10\.77\.0\.\d+:6443 --token`)
+	s.wantCluster("solo", "solo")
+	s.want(s.on("solo", "kubectl get node solo -o jsonpath='[{.spec.taints}]'"), `^\[\]$`)
+	s.wantPod("solo", "web", "solo")
+	if strings.Contains(s.unchanged("cluster.yml"), "kubeadm join ") {
+		t.Error("a later run showed the join command unasked")
+	}
+	s.wantPrivate("kubeconfig")
+	s.wantKubeconfig()
+	s.want(s.unchanged("status.yml"), `solo +control plane .* Ready`, `solo .* healthy`, `solo +apiserver +20`)
+	s.refused(because("see upgrade-plan.yml", `kube_pod_subnet: .* cannot change`),
+		"cluster.yml", "-e", "kube_version=1.35.0 kube_pod_subnet=10.200.0.0/16")
+	s.play("backup.yml", "-e", "kube_backup_file=one.backup")
+	s.wantPrivate("one.backup")
+	s.refused(because("not confirmed"), "reset.yml")
+}
+
+func (s *site) wantPrivate(name string) {
+	s.Helper()
+	stat, err := os.Stat(s.path(name))
+	check(s.T, err)
+	if stat.Mode().Perm() != 0o600 {
+		s.Errorf("%s has mode %v", name, stat.Mode())
+	}
+}
+
+// wantKubeconfig checks that the fetched file works from the controller.
+func (s *site) wantKubeconfig() {
+	s.Helper()
+	cmd := exec.Command(filepath.Join(s.assets, newVersion, "bin/linux", runtime.GOARCH, "kubectl"), "--kubeconfig", s.path("kubeconfig"), "--cache-dir", s.TempDir(), "get", "nodes")
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	if err := s.lab.Run(cmd); err != nil {
+		s.Fatalf("the fetched kubeconfig: %v\n%s", err, &out)
+	}
+}
+
+func TestBuildAndGrow(t *testing.T) {
+	s := newSite(t, newVersion)
+	s.boot("cp1", "cp2", "cp3", "w1")
+	s.inventory("cp1 cp2 cp3", "w1")
+
+	t.Log("preflight reports everything at once")
+	s.on("cp2", "systemd-run -q --unit=squatter systemd-socket-activate -l 2379 true")
+	s.write("host_vars/w1.yml", "kube_node_name: cp3\n")
+	s.refused(because("cp2: port 2379 is busy", "cp3, w1: the same node name", "overlaps kube_service_subnet", "v1.20.1 is not supported"),
+		"cluster.yml", "-e", "kube_version=1.20.1 kube_pod_subnet=10.96.0.0/16")
+	s.on("cp2", "systemctl stop squatter")
+	s.write("host_vars/w1.yml", "{}\n")
+
+	t.Log("one run builds the cluster")
+	s.play("-vvvv", "cluster.yml")
+	s.wantCluster("cp1 cp2 cp3", "w1")
+	s.wantNetwork("cp2", "w1")
+	s.want(s.on("w1", "stat -c '%a %U' /var/log/gplay/kubeadm-join.log; cat /var/log/gplay/kubeadm-join.log"), "^600 root", "has joined the cluster")
+
+	t.Log("a second run and a check change nothing")
+	before := s.fingerprint("cp1", "cp2", "cp3", "w1")
+	s.unchanged("cluster.yml")
+	s.unchanged("cluster.yml", "--check")
+	s.want(s.play("cluster.yml", "--check", "-e", "lab_max_pods=90"), "changed=[1-9]")
+	if after := s.fingerprint("cp1", "cp2", "cp3", "w1"); after != before {
+		t.Fatalf("before:\n%s\nafter:\n%s", before, after)
+	}
+
+	t.Log("nodes are added with --limit, in a shuffled inventory; the worker's first join fails")
+	s.boot("w2", "cp4")
+	s.inventory("cp4 cp3 cp1 cp2", "w2 w1")
+	s.write("host_vars/w2.yml", "kube_node_name: second-worker\n")
+	s.on("w2", "mkdir -p /etc/kubernetes/pki; echo left over >/etc/kubernetes/pki/ca.crt")
+	s.want(s.play("cluster.yml", "--limit", "w2"), "rescued=1")
+	s.want(s.on("w2", "cat /var/log/gplay/kubeadm-join.log"), "(?s)ca.crt already exists.*has joined the cluster")
+	s.play("cluster.yml", "--limit", "cp4")
+	s.wantCluster("cp1 cp2 cp3 cp4", "w1 second-worker")
+	s.wantBackends("w1", "cp1 cp2 cp3 cp4")
+	s.wantBackends("cp1", "cp1 cp2 cp3 cp4")
+	s.unchanged("cluster.yml")
+
+	t.Log("the printed command joins a node")
+	s.refused(because(`missing \[bootstrap-token upload-certs\]`), "cluster.yml", "--tags", "show-join-command")
+	command := regexp.MustCompile(`"worker": "(kubeadm join [^"]*)"`).FindStringSubmatch(s.play("cluster.yml", "--tags", "show-join-command", "--with-deps"))
+	if command == nil {
+		t.Fatal("no join command was printed")
+	}
+	s.boot("w3")
+	s.inventory("cp4 cp3 cp1 cp2", "w2 w1 w3")
+	s.play("cluster.yml", "--limit", "w3", "--phases", "host,runtime,binaries,endpoint", "--with-deps")
+	s.on("w3", command[1])
+	s.kubectl("cp1", "get node w3")
+	s.play("cluster.yml", "--limit", "w3")
+	s.wantCluster("cp1 cp2 cp3 cp4", "w1 second-worker w3")
+}
+
+// wantNetwork has a pod on one node call a pod on another: by its address, which
+// must see the caller's own, and through DNS and a service.
+func (s *site) wantNetwork(client, server string) {
+	s.Helper()
+	// The packaged CoreDNS is older than the "disable" lines of kubeadm's Corefile.
+	s.on("cp1", `kubectl -n kube-system get configmap coredns -o yaml | sed '/ disable /d' | kubectl replace -f -
+		kubectl -n kube-system rollout restart deployment/coredns`)
+	to, from := s.wantPod("cp1", "server", server), s.wantPod("cp1", "client", client)
+	s.kubectl("cp1", "expose pod server --port 8080")
+	s.await("cp1", "kubectl exec client -- /pause get http://"+to+":8080", "hello, "+from+":")
+	s.await("cp1", "kubectl exec client -- /pause get http://server.default.svc.cluster.local:8080", "hello")
+}
+
+func TestChangeSettings(t *testing.T) {
+	s := newSite(t, newVersion)
+	s.boot("cp1", "cp2", "w1")
+	s.inventory("cp1 cp2", "w1")
+	s.write("group_vars/all/more.yml", "kube_api_endpoint: "+s.host("cp1").Address+"\n")
+	s.play("cluster.yml")
+	s.kubectl("cp1", "create configmap keepsake --from-literal=since=the-start")
+
+	t.Log("changed settings reach every node")
+	s.play("cluster.yml", "-e", `{"lab_max_pods": 90, "lab_api_args": [{"name": "event-ttl", "value": "2h"}]}`)
+	s.await("cp1", "kubectl get nodes -o jsonpath='{..capacity.pods}'", "^90 90 90$")
+	for _, name := range []string{"cp1", "cp2"} {
+		s.want(s.on(name, "pgrep -a kube-apiserver"), "--event-ttl=2h")
+	}
+
+	t.Log("a setting that breaks the API server stops at the first node, and is taken back")
+	s.refused(because("old manifests were put back"), "cluster.yml", "-e", `{"kube_timeout": 90, "lab_api_args": [{"name": "no-such-flag", "value": "x"}]}`)
+	s.want(s.on("cp2", "pgrep -a kube-apiserver"), "--event-ttl=2h")
+	s.await("cp1", "kubectl get --raw /readyz", "ok")
+	s.play("cluster.yml")
+	s.want(s.on("cp2", "grep -c event-ttl /etc/kubernetes/manifests/kube-apiserver.yaml || true"), "^0$")
+	s.unchanged("cluster.yml")
+
+	t.Log("the founder was the endpoint; nothing points at it once it is removed")
+	s.refused(because("kube_api_endpoint .* is that node"), "remove-node.yml", "-e", "node=cp1", confirmed)
+	s.write("group_vars/all/more.yml", "{}\n")
+	s.play("remove-node.yml", "-e", "node=cp1", confirmed)
+	s.wantCluster("cp2", "w1")
+	s.wantKeepsake("cp2")
+	s.wantKubeconfig()
+	gone := "grep -c 'https://" + s.host("cp1").Address + `:\|Endpoint: ` + s.host("cp1").Address + "' || true"
+	s.want(s.on("cp2", "kubectl get configmaps -A -o yaml | "+gone), "^0$")
+	for _, name := range []string{"cp2", "w1"} {
+		s.want(s.on(name, "cat /etc/kubernetes/*.conf | "+gone), "^0$")
+	}
+	s.wantPod("cp2", "web", "w1")
+}

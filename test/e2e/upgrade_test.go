@@ -1,0 +1,94 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"testing"
+)
+
+// currentColumn runs the plan, and returns "node component version" for each of its rows.
+func (s *site) currentColumn(target string) []string {
+	s.Helper()
+	s.play("upgrade-plan.yml", "-e", "kube_version="+target, "-e", "kube_upgrade_plan_file="+s.path("plan.json"))
+	text, err := os.ReadFile(s.path("plan.json"))
+	check(s.T, err)
+	var plan struct {
+		Nodes []struct {
+			Name       string
+			Components []struct{ Name, Current string }
+		}
+	}
+	check(s.T, json.Unmarshal(text, &plan))
+	var rows []string
+	for _, n := range plan.Nodes {
+		for _, c := range n.Components {
+			rows = append(rows, n.Name+" "+c.Name+" "+c.Current)
+		}
+	}
+	return rows
+}
+
+func (s *site) wantRows(rows []string, want ...string) {
+	s.Helper()
+	for _, row := range want {
+		if !slices.Contains(rows, row) {
+			s.Fatalf("the plan lacks %q: %q", row, rows)
+		}
+	}
+}
+
+func TestUpgrade(t *testing.T) {
+	s := newSite(t, oldVersion, newVersion)
+	s.build()
+
+	t.Log("the plan changes nothing, and its current column does not depend on the target")
+	before := s.fingerprint("cp1", "cp2", "cp3", "w1")
+	rows := s.currentColumn("")
+	s.wantRows(rows, "cp1 kube-apiserver "+oldVersion, "w1 kubelet "+oldVersion)
+	for _, target := range []string{"1.34.3", "v1.34.3"} {
+		if with := s.currentColumn(target); !slices.Equal(with, rows) {
+			t.Fatalf("without a target: %q\nwith %s: %q", rows, target, with)
+		}
+	}
+	s.refused(because("refusing a downgrade"), "upgrade-plan.yml", "-e", "kube_version=1.32.9")
+	s.refused(because(`v1.33.4 -> v1.34.x -> v1.35.0`), "upgrade.yml", "-e", "kube_version=1.35.0")
+	s.write("group_vars/all/more.yml", "kube_version: 1.34.3\n")
+	s.refused(because("then run upgrade.yml"), "cluster.yml")
+	if s.fingerprint("cp1", "cp2", "cp3", "w1") != before {
+		t.Fatal("something changed")
+	}
+
+	t.Log("the upgrade is killed while kubeadm is at work on the second control plane")
+	run := s.command("upgrade.yml")
+	log, err := os.Create(s.path("killed.log"))
+	check(t, err)
+	defer log.Close()
+	run.Stdout, run.Stderr = log, log
+	check(t, s.lab.StartCommand(run))
+	s.await("cp1", "pgrep -af 'kubeadm upgrade apply' | grep -v pgrep", "apply")
+	s.refused(because("another run is at work"), "cluster.yml")
+	s.await("cp1", "grep -h image: /etc/kubernetes/manifests/kube-scheduler.yaml", newVersion)
+	s.await("cp2", "grep -h image: /etc/kubernetes/manifests/etcd.yaml", "etcd:3.6")
+	check(t, run.Process.Kill())
+	_ = run.Wait() // it was killed
+	s.refused(because("cp2: a kubeadm is still at work"), "upgrade.yml")
+	s.await("cp2", "pgrep -cx kubeadm || true", "^0$")
+
+	t.Log("the plan shows the mixed state, and a second run finishes")
+	s.wantRows(s.currentColumn("1.34.3"),
+		"cp1 kube-apiserver "+newVersion, "cp1 kubelet "+newVersion,
+		"cp2 kube-apiserver "+newVersion, "cp2 kubelet "+oldVersion,
+		"cp3 kube-apiserver "+oldVersion, "cp3 etcd 3.5.21-0", "w1 kubelet "+oldVersion)
+	s.play("upgrade.yml")
+	s.wantCluster("cp1 cp2 cp3", "w1")
+	s.await("cp1", `kubectl get nodes -o jsonpath='{..kubeletVersion}' | xargs -n 1 | sort -u`, "^"+newVersion+"$")
+	s.await("cp1", `kubectl -n kube-system get pods -o jsonpath='{.items[*].spec.containers[*].image}' | xargs -n 1 | grep /kube- | cut -d: -f2 | sort -u`, "^"+newVersion+"$")
+	s.wantKeepsake("cp3")
+	s.wantPod("cp1", "web", "w1")
+	s.want(tool(t, s.dir, "ls", "backups"), oldVersion+".backup")
+	s.unchanged("upgrade.yml")
+	s.unchanged("cluster.yml")
+}
