@@ -78,23 +78,14 @@ func (s *site) write(name, content string) {
 
 // boot adds hosts that have nothing of Kubernetes.
 func (s *site) boot(names ...string) {
-	hosts, err := s.lab.Add(s.Context(), lab.Debian, names...)
+	_, err := s.lab.Add(s.Context(), lab.Debian, names...)
 	check(s.T, err)
-	for _, h := range hosts {
-		s.nameServer(h.Name)
-	}
 }
 
 func (s *site) wipe(names ...string) {
 	for _, name := range names {
 		check(s.T, s.host(name).Wipe(s.Context()))
-		s.nameServer(name)
 	}
-}
-
-// nameServer gives CoreDNS an upstream, without which it does not start.
-func (s *site) nameServer(name string) {
-	s.on(name, "echo nameserver "+lab.Gateway+" >/etc/resolv.conf")
 }
 
 // inventory writes the groups. The lab's own inventory has the addresses.
