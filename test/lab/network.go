@@ -80,9 +80,17 @@ func (l *Lab) serve(ctx context.Context) error {
 	l.Mux = http.NewServeMux()
 	l.Mux.Handle("/files/", http.StripPrefix("/files", http.FileServer(http.Dir(l.Files))))
 	l.Mux.Handle("/apt/", http.StripPrefix("/apt", http.HandlerFunc(l.serveRepository)))
-	l.server = &http.Server{Handler: l.Mux, ReadHeaderTimeout: time.Minute}
+	l.server = &http.Server{Handler: http.HandlerFunc(l.route), ReadHeaderTimeout: time.Minute}
 	go func() { _ = l.server.Serve(listener) }()
 	return nil
+}
+
+// route drops the "./" of apt's paths: the mux would redirect, and escape the name twice.
+func (l *Lab) route(w http.ResponseWriter, r *http.Request) {
+	if rest, ok := strings.CutPrefix(r.URL.Path, "/apt/./"); ok {
+		r.URL.Path, r.URL.RawPath = "/apt/"+rest, ""
+	}
+	l.Mux.ServeHTTP(w, r)
 }
 
 func (l *Lab) serveRepository(w http.ResponseWriter, r *http.Request) {
