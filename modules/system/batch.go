@@ -145,14 +145,3 @@ func (b *batch) script(mark string) string {
 	}
 	return text.String()
 }
-
-// editLines rewrites a file whose text a batch has read as seen. It costs no
-// round trip if edit leaves that as it is.
-func editLines(ctx context.Context, t *modules.Task, target fileops.Target, seen string, edit func([]string) []string) (fileops.Outcome, error) {
-	if joinLines(edit(splitLines(seen))) == joinLines(splitLines(seen)) {
-		return fileops.Outcome{}, nil
-	}
-	return fileops.Edit(ctx, t, target, func(old modules.File) (string, error) {
-		return joinLines(edit(splitLines(string(old.Content)))), nil
-	})
-}

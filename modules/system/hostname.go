@@ -30,31 +30,22 @@ type hostnameResult struct {
 	Name string `result:"name" doc:"The name."`
 }
 
-// nameFile is a file that keeps the host's name, in a line that starts with prefix.
-type nameFile struct{ path, prefix, quote string }
+// nameFile is a file that keeps the host's name.
+type nameFile struct {
+	path string
+	assignment
+}
 
 func nameFileFor(use string) nameFile {
 	switch use {
 	case "openrc":
-		return nameFile{"/etc/conf.d/hostname", "hostname=", `"`}
+		return nameFile{"/etc/conf.d/hostname", assignment{"hostname=", `"`}}
 	case "redhat":
-		return nameFile{"/etc/sysconfig/network", "HOSTNAME=", ""}
+		return nameFile{"/etc/sysconfig/network", assignment{prefix: "HOSTNAME="}}
 	case "sles":
 		return nameFile{path: "/etc/HOSTNAME"}
 	}
 	return nameFile{path: "/etc/hostname"}
-}
-
-func (f nameFile) holdsName(line string) bool {
-	line = strings.TrimSpace(line)
-	return line != "" && line[0] != '#' && strings.HasPrefix(line, f.prefix)
-}
-
-func (f nameFile) name(lines []string) string {
-	if i := slices.IndexFunc(lines, f.holdsName); i >= 0 {
-		return strings.Trim(strings.TrimPrefix(strings.TrimSpace(lines[i]), f.prefix), `"'`)
-	}
-	return ""
 }
 
 var validHostname = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
@@ -73,7 +64,7 @@ func runHostname(ctx context.Context, t *modules.Task, a *hostnameArgs) (*hostna
 		return nil, err
 	}
 	current, _, _ := strings.Cut(names.stdout, "\n")
-	permanent := file.name(splitLines(kept.stdout))
+	permanent := file.get(splitLines(kept.stdout))
 	result := &hostnameResult{Name: a.Name}
 	result.Changed = current != a.Name || permanent != a.Name
 	if result.Changed && t.Diff {
@@ -102,22 +93,9 @@ func (f nameFile) write(ctx context.Context, t *modules.Task, seen, name string)
 	// A container's /etc/hostname is a bind mount.
 	target := fileops.Target{Path: f.path, Options: fileops.Options{UnsafeWrites: true}}
 	_, err := editLines(ctx, t, target, seen, func(lines []string) []string {
-		return setLine(lines, f.holdsName, f.prefix+f.quote+name+f.quote)
+		return f.set(lines, name)
 	})
 	return err
-}
-
-// setLine replaces every line that matches, or appends one if none does.
-func setLine(lines []string, matches func(string) bool, line string) []string {
-	if !slices.ContainsFunc(lines, matches) {
-		return append(lines, line)
-	}
-	for i := range lines {
-		if matches(lines[i]) {
-			lines[i] = line
-		}
-	}
-	return lines
 }
 
 // hostnameFacts takes the output of namesScript.

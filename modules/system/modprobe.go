@@ -159,5 +159,3 @@ func (l bootList) rewrite(lines []string, own bool) []string {
 	}
 	return lines
 }
-
-func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -53,18 +52,6 @@ func runService(ctx context.Context, t *modules.Task, a *serviceArgs) (*unitResu
 		}
 	}
 	return result, err
-}
-
-// given returns the sorted names of the options that are set.
-func given(options map[string]bool) []string {
-	var names []string
-	for name, set := range options {
-		if set {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // These take the service's name, then a verb or a runlevel.

@@ -4,6 +4,7 @@ package system
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gplay/modules"
@@ -18,7 +19,9 @@ const (
 // Modules returns the family's modules.
 func Modules() []*modules.Module {
 	return []*modules.Module{
-		hostnameModule, modprobeModule, mountModule, serviceModule, serviceFactsModule, sysctlModule, systemdModule,
+		alternativesModule, cronModule, getentModule, groupModule, hostnameModule, iptablesModule,
+		localeGenModule, modprobeModule, mountModule, selinuxModule, serviceModule, serviceFactsModule,
+		sysctlModule, systemdModule, timezoneModule, userModule,
 	}
 }
 
@@ -53,21 +56,6 @@ func absorb(r *modules.Result, outcome fileops.Outcome) {
 	r.Diff = append(r.Diff, outcome.Diff...)
 }
 
-// splitLines returns the lines of a file, without their newlines.
-func splitLines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-}
-
-func joinLines(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
-}
-
 // oneLine refuses text that would add a line of its own to a file.
 func oneLine(option, text string) error {
 	if strings.ContainsAny(text, "\r\n") {
@@ -84,3 +72,33 @@ func plainName(option, name, separators string) error {
 	}
 	return nil
 }
+
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func valueOr[T any](given *T, otherwise T) T {
+	if given != nil {
+		return *given
+	}
+	return otherwise
+}
+
+func flagIf(condition bool, words ...string) []string { return pick(condition, words, nil) }
+
+// given returns the sorted names of the options that are set.
+func given(options map[string]bool) []string {
+	var names []string
+	for name, set := range options {
+		if set {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -241,10 +241,3 @@ func serviceVerb(wanted string, running bool) (verb, state string) {
 	}
 	return strings.TrimSuffix(wanted, "ed"), "started"
 }
-
-func pick[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}

@@ -29,6 +29,7 @@ func commands() map[string]command {
 		"hosts":    define("hosts KIND:NAME[,NAME]...", 1, (*script).hosts),
 		"gplay":    define("gplay ARGUMENT...", 0, (*script).gplay),
 		"converge": define("converge ARGUMENT...", 1, (*script).converge),
+		"task":     define("task HOST[,HOST] ok|changed|failed|converges TASK [CONDITION...]", 3, (*script).task),
 		"on":       define("on HOST[,HOST] SCRIPT", 2, (*script).on),
 		"await":    define("await HOST SCRIPT", 2, (*script).await),
 		"put":      define("put HOST[,HOST] FILE PATH", 3, (*script).put),

@@ -38,6 +38,7 @@ func shiftOwners(root string) error {
 		return nil
 	})
 }
+
 // AsHostRoot makes a process the root of a new user namespace that has the
 // hosts' ids, with its own mounts, processes, network, name and IPC.
 func AsHostRoot(chroot string) *syscall.SysProcAttr {

@@ -1,0 +1,178 @@
+package system
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gplay/modules"
+)
+
+var alternativesModule = modules.Define(modules.Info{
+	Name: "alternatives", Collection: community, CheckMode: true,
+	Summary: "Installs, selects and removes the alternatives of a command, with update-alternatives.",
+	Notes: []string{
+		"A change of priority keeps the alternative's subcommands. Ansible drops them unless they are given again.",
+		"Red Hat's tool, and so `family`, is tested only against its documented output.",
+	},
+}, runAlternatives)
+
+type alternativesArgs struct {
+	Name        string       `arg:"name,required" doc:"The generic name, such as editor."`
+	Path        modules.Path `arg:"path" doc:"The real program."`
+	Family      string       `arg:"family" doc:"A family of alternatives, on Red Hat's systems."`
+	Link        modules.Path `arg:"link" doc:"The link that leads to the program. It is needed when the name is new, and on Red Hat's systems."`
+	Priority    *int         `arg:"priority" doc:"Its priority in automatic mode. A new alternative gets 50."`
+	State       string       `arg:"state" default:"selected" choices:"present,selected,auto,absent" doc:"present installs it, selected also chooses it, auto also leaves the choice to priorities, and absent removes it."`
+	Subcommands []subcommand `arg:"subcommands" aliases:"slaves" doc:"Links that follow the choice, such as manual pages."`
+}
+
+type subcommand struct {
+	Name string       `arg:"name,required" doc:"Its generic name."`
+	Link modules.Path `arg:"link,required" doc:"Its link."`
+	Path modules.Path `arg:"path,required" doc:"Its real file."`
+}
+
+// linkGroup is what update-alternatives --display says.
+type linkGroup struct {
+	manual  bool
+	current string
+	link    modules.Path
+	choices map[string]*alternative
+}
+
+type alternative struct {
+	family      string
+	priority    int
+	subcommands []subcommand
+}
+
+var (
+	manualMode      = regexp.MustCompile(` - (manual mode|status is manual)`)
+	currentChoice   = regexp.MustCompile(`^\s*link currently points to (.+)`)
+	groupLink       = regexp.MustCompile(`^\s*link \S+ is (.+)`)
+	followerLink    = regexp.MustCompile(`^\s*(?:slave|follower) (\S+) is (.+)`)
+	followerPath    = regexp.MustCompile(`^\s*(?:slave|follower) (\S+): (/.*)`)
+	alternativeLine = regexp.MustCompile(`^(/.*) - (?:family (\S+) )?priority (-?\d+)`)
+)
+
+func parseLinkGroup(text string) linkGroup {
+	group := linkGroup{manual: manualMode.MatchString(text), choices: map[string]*alternative{}}
+	links, last := map[string]modules.Path{}, &alternative{}
+	for _, line := range splitLines(text) {
+		if m := currentChoice.FindStringSubmatch(line); m != nil {
+			group.current = m[1]
+		} else if m := groupLink.FindStringSubmatch(line); m != nil {
+			group.link = modules.Path(m[1])
+		} else if m := followerPath.FindStringSubmatch(line); m != nil {
+			last.subcommands = append(last.subcommands, subcommand{Name: m[1], Link: links[m[1]], Path: modules.Path(m[2])})
+		} else if m := followerLink.FindStringSubmatch(line); m != nil {
+			links[m[1]] = modules.Path(m[2])
+		} else if m := alternativeLine.FindStringSubmatch(line); m != nil {
+			priority, _ := strconv.Atoi(m[3])
+			last = &alternative{family: m[2], priority: priority}
+			group.choices[m[1]] = last
+		}
+	}
+	return group
+}
+
+// alternativesChange gathers the calls of a task, and the words of its message.
+type alternativesChange struct {
+	*alternativesArgs
+	group linkGroup
+	steps batch
+	said  []string
+}
+
+func (c *alternativesChange) call(said string, words ...string) {
+	c.steps.exec(append([]string{"update-alternatives"}, words...)...).must("")
+	c.said = append(c.said, said)
+}
+
+func runAlternatives(ctx context.Context, t *modules.Task, a *alternativesArgs) (*modules.Result, error) {
+	if a.Path == "" && a.Family == "" {
+		return nil, errors.New("one of the following is required: path, family")
+	}
+	var look batch
+	display, exists := look.exec("update-alternatives", "--display", a.Name), look.shell(`[ -e "$1" ]`, string(a.Path))
+	if err := look.run(ctx, t); err != nil {
+		return nil, err
+	}
+	if display.code == 127 {
+		return nil, display.err()
+	}
+	c := &alternativesChange{alternativesArgs: a, group: parseLinkGroup(display.stdout)}
+	if err := c.plan(exists.ok()); err != nil {
+		return nil, err
+	}
+	if err := c.steps.apply(ctx, t); err != nil {
+		return nil, err
+	}
+	result := &modules.Result{Changed: len(c.said) > 0, Msg: strings.Join(c.said, " ")}
+	if result.Changed && t.Diff {
+		result.Diff = []modules.Diff{{After: joinLines(c.said)}}
+	}
+	return result, nil
+}
+
+func (c *alternativesChange) plan(pathExists bool) error {
+	path := string(c.Path)
+	old := c.group.choices[path]
+	if c.State == "absent" {
+		if old != nil {
+			c.call(fmt.Sprintf("Remove alternative '%s' from '%s'.", path, c.Name), "--remove", c.Name, path)
+		}
+		return nil
+	}
+	installing := path != "" && (old == nil || valueOr(c.Priority, old.priority) != old.priority ||
+		(c.Subcommands != nil && !sameSubcommands(old.subcommands, c.Subcommands)))
+	if installing {
+		if !pathExists {
+			return fmt.Errorf("the specified path %s does not exist", path)
+		}
+		if err := c.install(valueOr(old, alternative{priority: 50})); err != nil {
+			return err
+		}
+	}
+	selected := c.group.current == path && (c.group.manual || !installing) // a new priority may move an automatic choice
+	if current := c.group.choices[c.group.current]; path == "" {
+		selected = current != nil && current.family == c.Family
+	}
+	if choice := cmp.Or(path, c.Family); c.State == "selected" && !selected {
+		c.call(fmt.Sprintf("Set alternative '%s' for '%s'.", choice, c.Name), "--set", c.Name, choice)
+	}
+	if c.State == "auto" && c.group.manual {
+		c.call(fmt.Sprintf("Set alternative to auto for '%s'.", c.Name), "--auto", c.Name)
+	}
+	return nil
+}
+
+// sameSubcommands passes over links that the tool does not show, as Red Hat's does not.
+func sameSubcommands(old, wanted []subcommand) bool {
+	return len(old) == len(wanted) && !slices.ContainsFunc(wanted, func(s subcommand) bool {
+		return !slices.Contains(old, s) && !slices.Contains(old, subcommand{Name: s.Name, Path: s.Path})
+	})
+}
+
+func (c *alternativesChange) install(old alternative) error {
+	link := cmp.Or(c.Link, c.group.link)
+	if link == "" {
+		return errors.New("the alternative must be installed, but the link is missing")
+	}
+	words := []string{"--install", string(link), c.Name, string(c.Path), strconv.Itoa(valueOr(c.Priority, old.priority))}
+	words = append(words, flagIf(c.Family != "", "--family", c.Family)...)
+	for _, s := range pick(c.Subcommands != nil, c.Subcommands, old.subcommands) {
+		if s.Link == "" {
+			return fmt.Errorf("the subcommand %s would be lost: give it in subcommands", s.Name)
+		}
+		words = append(words, "--slave", string(s.Link), s.Name, string(s.Path))
+	}
+	c.call(fmt.Sprintf("Install alternative '%s' for '%s'.", c.Path, c.Name), words...)
+	return nil
+}

@@ -1,0 +1,102 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gplay/internal/value"
+	"gplay/modules"
+)
+
+var getentModule = modules.Define(modules.Info{
+	Name: "getent", CheckMode: true,
+	Summary: "Sets the fact `getent_DATABASE` to entries of a system database, such as passwd.",
+	Notes:   []string{"On a host without getent, passwd, shadow, group and gshadow are read from their files."},
+}, runGetent)
+
+type getentArgs struct {
+	Database string  `arg:"database,required" doc:"The database."`
+	Key      *string `arg:"key" doc:"The entry to get. Without it, all of them."`
+	Service  string  `arg:"service" doc:"The one source to ask, such as files."`
+	Split    string  `arg:"split" doc:"What separates the fields. It is a colon for the account databases, and white space for others."`
+	FailKey  bool    `arg:"fail_key" default:"true" doc:"Fail if the key is missing, in place of giving it a null value."`
+}
+
+// getent's exit codes.
+const (
+	getentUnknownDatabase = 1
+	getentNoSuchKey       = 2
+	getentCannotList      = 3
+)
+
+// getentScript takes a database, a service or "", and perhaps a key.
+const getentScript = `database=$1 service=$2; shift 2
+if have getent && { [ "$service" != files ] || getent -s files passwd root >/dev/null 2>&1; }; then
+	getent ${service:+-s "$service"} -- "$database" "$@"
+	exit
+fi
+case $database:$service in
+passwd: | shadow: | group: | gshadow: | passwd:files | shadow:files | group:files | gshadow:files) ;;
+*) echo 'Failed to find required executable "getent"' >&2; exit 127 ;;
+esac
+[ $# != 0 ] || exec cat "/etc/$database"
+KEY=$1 awk -F: -v db="$database" '$1 "" == ENVIRON["KEY"] || (db !~ /shadow/ && $3 "" == ENVIRON["KEY"]) { print; found = 1; exit }
+	END { exit found ? 0 : 2 }' "/etc/$database"`
+
+// getent adds a query. It works on the account files if the host has no getent.
+func (b *batch) getent(database, service string, key ...string) *step {
+	return b.shell(getentScript, append([]string{database, service}, key...)...)
+}
+
+func runGetent(ctx context.Context, t *modules.Task, a *getentArgs) (*modules.Result, error) {
+	var keys []string
+	if a.Key != nil {
+		keys = append(keys, *a.Key)
+	}
+	var look batch
+	query := look.getent(a.Database, a.Service, keys...)
+	if err := look.run(ctx, t); err != nil {
+		return nil, err
+	}
+	fact := "getent_" + a.Database
+	//nolint:staticcheck,revive // Ansible's words
+	switch query.code {
+	case 0:
+		return &modules.Result{Facts: value.MapOf(fact, a.parse(query.stdout))}, nil
+	case getentUnknownDatabase:
+		return nil, errors.New("Missing arguments, or database unknown.")
+	case getentCannotList:
+		return nil, errors.New("Enumeration not supported on this database.")
+	case getentNoSuchKey:
+		const missing = "One or more supplied key could not be found in the database."
+		if a.FailKey || a.Key == nil {
+			return nil, errors.New(missing)
+		}
+		return &modules.Result{Msg: missing, Facts: value.MapOf(fact, value.MapOf(*a.Key, nil))}, nil
+	}
+	return nil, query.err()
+}
+
+// parse maps each first field to the others, or to a list of such lists if it recurs.
+func (a *getentArgs) parse(text string) *modules.Map {
+	separator := a.Split
+	if separator == "" && slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, a.Database) {
+		separator = ":"
+	}
+	entries, records := value.NewMap(0), map[string][][]string{}
+	for _, line := range splitLines(text) {
+		fields := pick(separator == "", strings.Fields(line), strings.Split(line, separator))
+		if len(fields) == 0 {
+			continue
+		}
+		key := fields[0]
+		if records[key] = append(records[key], fields[1:]); len(records[key]) == 1 {
+			entries.Set(key, modules.Encode(fields[1:]))
+		} else {
+			entries.Set(key, modules.Encode(records[key]))
+		}
+	}
+	return entries
+}

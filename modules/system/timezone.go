@@ -1,0 +1,70 @@
+package system
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+)
+
+var timezoneModule = modules.Define(modules.Info{
+	Name: "timezone", Collection: community, CheckMode: true,
+	Summary: "Sets the host's time zone, and whether its hardware clock keeps local time.",
+	Notes: []string{
+		"Linux only. Where systemd runs it calls timedatectl. Elsewhere it links /etc/localtime, and updates /etc/timezone and /etc/sysconfig/clock if they exist.",
+		"Test hosts have no hardware clock, so for `hwclock` only the setting in /etc/adjtime is tested, under systemd.",
+	},
+}, runTimezone)
+
+type timezoneArgs struct {
+	Name    string `arg:"name" doc:"The zone, such as Europe/Paris."`
+	HWClock string `arg:"hwclock" aliases:"rtc" choices:"local,UTC" doc:"The time that the hardware clock keeps."`
+}
+
+// Both scripts take the wanted zone.
+const (
+	currentZoneScript = `if [ -L /etc/localtime ]; then zone=$(readlink /etc/localtime); printf '%s\n' "${zone##*zoneinfo/}"
+elif [ ! -e /etc/localtime ]; then echo UTC
+elif cmp -s /etc/localtime "/usr/share/zoneinfo/$1"; then printf '%s\n' "$1"
+else echo n/a; fi`
+	setZoneScript = `set -e
+if ` + hasSystemd + ` && timedatectl >/dev/null 2>&1; then timedatectl set-timezone "$1"; exit; fi
+ln -sfn "/usr/share/zoneinfo/$1" /etc/localtime.new
+mv -f /etc/localtime.new /etc/localtime
+[ ! -f /etc/timezone ] || printf '%s\n' "$1" >/etc/timezone
+[ ! -f /etc/sysconfig/clock ] || sed -i "s|^\(\(TIME\)\{0,1\}ZONE\)=.*|\1=\"$1\"|" /etc/sysconfig/clock`
+
+	setClockScript = `if ` + hasSystemd + `; then timedatectl set-local-rtc "$1"; else hwclock --systohc "$2"; fi`
+)
+
+func runTimezone(ctx context.Context, t *modules.Task, a *timezoneArgs) (*modules.Result, error) {
+	if a.Name == "" && a.HWClock == "" {
+		return nil, errors.New("one of the following is required: hwclock, name")
+	}
+	var look, change batch
+	zone, clock := look.shell(currentZoneScript, a.Name), look.read("/etc/adjtime")
+	known := look.shell(`[ "$(head -c 4 "/usr/share/zoneinfo/$1")" = TZif ]`, a.Name)
+	if err := look.run(ctx, t); err != nil {
+		return nil, err
+	}
+	changes := newChanges()
+	if a.Name != "" && changes.note("name", zone.text(), a.Name) {
+		if !known.ok() || strings.Contains(a.Name, "..") || a.Name[0] == '/' {
+			return nil, fmt.Errorf("given timezone %q is not available", a.Name)
+		}
+		change.shell(setZoneScript, a.Name).must("")
+	}
+	isLocal, wantLocal := slices.Contains(splitLines(clock.stdout), "LOCAL"), a.HWClock == "local"
+	if a.HWClock != "" && changes.note("hwclock", pick(isLocal, "local", "UTC"), a.HWClock) {
+		change.shell(setClockScript, pick(wantLocal, "yes", "no"), pick(wantLocal, "--localtime", "--utc")).must("")
+	}
+	if err := change.apply(ctx, t); err != nil {
+		return nil, err
+	}
+	result := &modules.Result{}
+	changes.report(t, result)
+	return result, nil
+}

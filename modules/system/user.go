@@ -1,0 +1,240 @@
+package system
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gplay/modules"
+)
+
+// user is a task's work on one account.
+type user struct {
+	*userArgs
+	task    *modules.Task
+	result  *userResult
+	changes changes
+
+	passwd, shadow      record // nil if there is none
+	allUsers, allGroups string // allUsers is read only where the files are edited
+	groups              map[string]record
+	homeExists          bool
+	tool                *step
+}
+
+func runUser(ctx context.Context, t *modules.Task, a *userArgs) (*userResult, error) {
+	if err := a.check(); err != nil {
+		return nil, err
+	}
+	u := &user{userArgs: a, task: t, changes: newChanges(), result: &userResult{Name: a.Name, State: a.State}}
+	u.result.Warnings = a.warnings()
+	if err := u.look(ctx); err != nil {
+		return nil, err
+	}
+	u.changes.note("state", pick(u.passwd != nil, "present", "absent"), a.State)
+	if err := pick(a.State == "present", u.provide, u.remove)(ctx); err != nil {
+		if failed := failedStep(err); failed != nil {
+			u.result.Code = failed.code
+		}
+		return u.result, err
+	}
+	u.changes.report(t, &u.result.Result)
+	return u.result, nil
+}
+
+// homeExistsScript takes the query for the user, then the wanted home or "".
+const homeExistsScript = `entry() {
+` + getentScript + `
+}
+[ -e "${4:-$(entry "$1" "$2" "$3" | cut -d: -f6)}" ]`
+
+func (u *user) look(ctx context.Context) error {
+	var look batch
+	source := accountSource(u.Local)
+	u.tool = look.shell(accountToolScript, "useradd")
+	passwd, shadow := look.getent("passwd", source, u.Name), look.getent("shadow", source, u.Name)
+	users, groups := look.shell(`have useradd || cat /etc/passwd`), &step{}
+	if u.Groups != nil || u.State == "absent" {
+		groups = look.getent("group", source)
+	}
+	// A directory service may know a group that it does not list.
+	asked := map[string]*step{}
+	for _, key := range append(u.groupKeys(), u.Group, u.Name) {
+		asked[key] = look.getent("group", source, key)
+	}
+	files := look.shell(`have useradd || cat /etc/group`)
+	home := look.shell(homeExistsScript, "passwd", source, u.Name, string(u.Home))
+	if err := look.run(ctx, u.task); err != nil {
+		return err
+	}
+	u.passwd, u.shadow = findRecord(passwd.stdout, nameField, u.Name), findRecord(shadow.stdout, nameField, u.Name)
+	u.allUsers, u.allGroups, u.homeExists = users.stdout, cmp.Or(files.stdout, groups.stdout), home.ok()
+	u.groups = map[string]record{}
+	for key, answer := range asked {
+		if records := parseRecords(answer.stdout); answer.ok() && len(records) > 0 {
+			u.groups[key] = records[0]
+		}
+	}
+	return nil
+}
+
+// memberships names the groups that list the user.
+func (u *user) memberships() []string {
+	var names []string
+	for _, group := range slices.Concat(parseRecords(u.allGroups), slices.Collect(maps.Values(u.groups))) {
+		if slices.Contains(group.members(), u.Name) {
+			names = append(names, group.field(nameField))
+		}
+	}
+	return sortedSet(names)
+}
+
+func (u *user) remove(ctx context.Context) error {
+	if u.passwd == nil || u.task.Check {
+		return nil
+	}
+	u.result.Force, u.result.Remove = &u.Force, &u.Remove
+	direct, err := editsFiles(u.tool)
+	if err != nil {
+		return err
+	}
+	var b batch
+	if !direct {
+		b.exec(slices.Concat([]string{"userdel"}, flagIf(u.Force, "-f"), flagIf(u.Remove, "-r"), []string{u.Name})...).must("")
+	} else if err := u.eraseUser(ctx, &b); err != nil {
+		return err
+	}
+	return u.runChanges(ctx, &b)
+}
+
+func (u *user) runChanges(ctx context.Context, b *batch) error {
+	err := b.run(ctx, u.task)
+	for _, s := range b.steps {
+		if s.required {
+			u.result.Stderr += s.stderr
+		}
+	}
+	return err
+}
+
+func (u *user) provide(ctx context.Context) error {
+	if u.passwd == nil && u.task.Check {
+		return nil // its groups may be made by earlier tasks
+	}
+	if u.passwd == nil {
+		u.result.System, u.result.CreateHome = &u.System, &u.CreateHome
+	} else {
+		u.result.Append, u.result.MoveHome = &u.Append, &u.MoveHome
+	}
+	plan, err := u.plan()
+	if err != nil {
+		return err
+	}
+	if len(u.changes.After) > 0 && !u.task.Check {
+		if err := u.carryOut(ctx, plan); err != nil {
+			return err
+		}
+	}
+	u.result.userEntry = &userEntry{
+		UID: u.passwd.number(idField), Group: u.passwd.number(primaryGroupField),
+		Comment: u.passwd.field(commentField), Home: u.passwd.field(homeField), Shell: u.passwd.field(shellField),
+	}
+	if u.Groups != nil {
+		u.result.Groups = new(strings.Join(*u.Groups, ","))
+	}
+	if u.Password != nil {
+		u.result.Password = "NOT_LOGGING_PASSWORD"
+	}
+	if u.GenerateKey {
+		return u.provideKey(ctx)
+	}
+	return nil
+}
+
+// carryOut changes the account, and reads it again.
+func (u *user) carryOut(ctx context.Context, p *userPlan) error {
+	direct, err := editsFiles(u.tool)
+	if err != nil {
+		return err
+	}
+	var b batch
+	if !direct {
+		u.callTools(p, &b)
+	} else if err := u.writeUser(ctx, p, &b); err != nil {
+		return err
+	}
+	if p.makeHome && (direct || u.passwd != nil) {
+		home := cmp.Or(string(u.Home), u.passwd.field(homeField), "/home/"+u.Name)
+		b.shell(makeHomeScript, u.Name, home, cmp.Or(u.Skeleton, "/etc/skel"), u.Umask).must("")
+	}
+	entry := b.getent("passwd", accountSource(u.Local), u.Name).must("the account cannot be read back")
+	if err := u.runChanges(ctx, &b); err != nil {
+		return err
+	}
+	u.passwd = findRecord(entry.stdout, nameField, u.Name)
+	return nil
+}
+
+// makeHomeScript takes the user, the home, the skeleton and a umask or "".
+const makeHomeScript = `set -e
+[ ! -e "$2" ] || exit 0
+setting() { awk -v key="$1" '$1 == key { print $2 }' /etc/login.defs 2>/dev/null || :; }
+mode= mask=${4:-$(setting UMASK)}
+[ -n "$4" ] || mode=$(setting HOME_MODE)
+mkdir -p "$(dirname "$2")"
+mkdir -m 700 "$2"
+[ ! -d "$3" ] || cp -RP "$3/." "$2"
+chown -hR "$(id -u "$1"):$(id -g "$1")" "$2"
+chmod "${mode:-$(printf %o $((0777 & ~0${mask:-22})))}" "$2"`
+
+var (
+	fieldFlags = map[int]string{idField: "-u", primaryGroupField: "-g", commentField: "-c", homeField: "-d", shellField: "-s"}
+	agingFlags = map[int]string{minDaysField: "-m", maxDaysField: "-M", warnDaysField: "-W", inactiveDaysField: "-I", expiryField: "-E"}
+)
+
+// callTools adds the calls of useradd or usermod, chpasswd and chage.
+func (u *user) callTools(p *userPlan, b *batch) {
+	var flags, aging []string
+	for _, field := range slices.Sorted(maps.Keys(p.fields)) {
+		flags = append(flags, fieldFlags[field], p.fields[field])
+	}
+	flags = append(flags, flagIf(u.NonUnique && p.fields[idField] != "", "-o")...)
+	if len(p.leave) > 0 {
+		flags = append(flags, "-G", strings.Join(p.groups, ","))
+	} else if len(p.join) > 0 {
+		flags = slices.Concat(flags, flagIf(u.passwd != nil, "-a"), []string{"-G", strings.Join(p.join, ",")})
+	}
+	if u.passwd == nil {
+		u.callUseradd(flags, b)
+	} else if len(flags) > 0 {
+		b.exec(slices.Concat([]string{"usermod"}, flags, flagIf(u.MoveHome && p.fields[homeField] != "", "-m"), []string{u.Name})...).must("")
+	}
+	if p.password != nil {
+		b.shell(`printf '%s:%s\n' "$1" "$2" | chpasswd -e`, u.Name, *p.password).must("")
+	}
+	if p.lock != nil {
+		b.exec("usermod", pick(*p.lock, "-L", "-U"), u.Name).must("")
+	}
+	for _, field := range slices.Sorted(maps.Keys(p.aging)) {
+		aging = append(aging, agingFlags[field], strconv.Itoa(p.aging[field]))
+	}
+	if len(aging) > 0 {
+		b.exec(slices.Concat([]string{"chage"}, aging, []string{u.Name})...).must("")
+	}
+}
+
+func (u *user) callUseradd(flags []string, b *batch) {
+	if u.CreateHome && u.Home != "" {
+		b.exec("mkdir", "-p", path.Dir(path.Clean(string(u.Home)))).must("")
+	}
+	b.exec(slices.Concat([]string{"useradd", pick(u.CreateHome, "-m", "-M")}, flags, u.ids().flags("UID"),
+		flagIf(u.Group == "" && u.groups[u.Name] != nil, "-N"), // it would refuse to make a group that exists
+		flagIf(u.CreateHome && u.Skeleton != "", "-k", u.Skeleton),
+		flagIf(u.CreateHome && u.Umask != "", "-K", "UMASK="+u.Umask),
+		flagIf(u.SEUser != "", "-Z", u.SEUser),
+		[]string{u.Name})...).must("")
+}
