@@ -224,3 +224,14 @@ func Escape(text string) string {
 	}
 	return out.String()
 }
+
+// FlagsOf reads the options ignorecase and multiline of a filter or test.
+func FlagsOf(ignoreCase, multiline any) (flags Flags) {
+	if value.Truth(ignoreCase) {
+		flags |= IgnoreCase
+	}
+	if value.Truth(multiline) {
+		flags |= Multiline
+	}
+	return flags
+}

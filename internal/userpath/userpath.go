@@ -12,12 +12,21 @@ var variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
 // Expand replaces $NAME, ${NAME} and a leading ~ or ~USER in path. What is not
 // known stays as it was written.
 func Expand(path string, lookupEnv func(string) (string, bool)) string {
-	path = variable.ReplaceAllStringFunc(path, func(reference string) string {
+	return Home(Variables(path, lookupEnv), lookupEnv)
+}
+
+// Variables is the half of Expand that replaces $NAME and ${NAME}.
+func Variables(path string, lookupEnv func(string) (string, bool)) string {
+	return variable.ReplaceAllStringFunc(path, func(reference string) string {
 		if text, ok := lookupEnv(strings.Trim(reference, "${}")); ok {
 			return text
 		}
 		return reference
 	})
+}
+
+// Home is the half of Expand that replaces a leading ~ or ~USER.
+func Home(path string, lookupEnv func(string) (string, bool)) string {
 	if !strings.HasPrefix(path, "~") {
 		return path
 	}

@@ -116,15 +116,9 @@ func fileglob(c Context, terms []any, _ *options) ([]any, error) {
 // matchingFiles lists the regular files that a shell would match. A folder that
 // cannot be read has none.
 func matchingFiles(folder, pattern string) []any {
-	entries, _ := os.ReadDir(folder)
-	glob := fnmatch.Translate(pattern)
 	var found []any
-	for _, entry := range entries {
-		hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(pattern, ".")
-		if matches, _ := path.Match(glob, entry.Name()); !matches || hidden {
-			continue
-		}
-		name := filepath.Join(folder, entry.Name())
+	for _, name := range fnmatch.Names(folder, pattern) {
+		name = filepath.Join(folder, name)
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
 			found = append(found, name)
 		}
