@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"gplay/internal/jinja"
+	"gplay/internal/jinja/formats/network"
 	"gplay/internal/value"
 )
 
@@ -13,10 +14,9 @@ type filterFunc = func(c *jinja.Call, in any) (any, error)
 
 // All returns the filters by name.
 func All() map[string]jinja.Filter {
-	all := map[string]jinja.Filter{
-		"random":  {Func: random, Input: jinja.Lazy},
-		"shuffle": {Func: shuffle, Input: jinja.Lazy},
-	}
+	all := network.All()
+	all["random"] = jinja.Filter{Func: random, Input: jinja.Lazy}
+	all["shuffle"] = jinja.Filter{Func: shuffle, Input: jinja.Lazy}
 	for name, f := range map[string]filterFunc{
 		"tojson": htmlSafeJSON, "to_json": toJSON, "to_nice_json": toNiceJSON, "from_json": fromJSON,
 		"to_yaml": toYAML, "to_nice_yaml": toNiceYAML, "from_yaml": fromYAML, "from_yaml_all": fromYAMLAll,
@@ -24,7 +24,7 @@ func All() map[string]jinja.Filter {
 		"b64encode": base64Encode, "b64decode": base64Decode,
 		"hash": namedHash, "md5": fixedHash("md5"), "sha1": fixedHash("sha1"), "checksum": fixedHash("sha1"),
 		"password_hash": passwordHash, "to_uuid": toUUID, "vault": encrypt, "unvault": decrypt,
-		"strftime": strftime, "to_datetime": toDatetime,
+		"strftime": strftime, "to_datetime": toDatetime, "ansible.utils.fact_diff": factDiff,
 	} {
 		all[name] = jinja.Filter{Func: f}
 	}
