@@ -153,6 +153,8 @@ type Group struct {
 	Name string
 	// Hosts and Children name its direct members.
 	Hosts, Children []string
+	// Priority is ansible_group_priority, 1 by default.
+	Priority int
 }
 
 // Group returns the group called name, and whether there is one.
@@ -163,7 +165,7 @@ func (inv *Inventory) Group(name string) (Group, bool) {
 	if found == nil {
 		return Group{}, false
 	}
-	described := Group{Name: name, Hosts: make([]string, len(found.hosts))}
+	described := Group{Name: name, Priority: found.priority, Hosts: make([]string, len(found.hosts))}
 	for i, h := range found.hosts {
 		described.Hosts[i] = h.Name
 	}

@@ -12,7 +12,9 @@ import (
 type Layer struct {
 	// Origin describes the place, as in "group_vars of web".
 	Origin string
-	Vars   *value.Map
+	// Group names the group that has the variables, or is "" for the host's own.
+	Group string
+	Vars  *value.Map
 }
 
 // SetPlaybookDir adds the group_vars and host_vars in dir, the folder of a
@@ -77,9 +79,9 @@ func withFolder(folders []*varsFolder, last *varsFolder) []*varsFolder {
 func stack(groups []*group, h *host, folders []*varsFolder) ([]Layer, error) {
 	var faults *multierror.Error
 	layers := make([]Layer, 0, 4)
-	add := func(origin, name string, vars *value.Map) {
+	add := func(origin, group string, vars *value.Map) {
 		if vars.Len() > 0 {
-			layers = append(layers, Layer{origin + name, vars})
+			layers = append(layers, Layer{origin, group, vars})
 		}
 	}
 	addFiles := func(files *varsFiles, name string) {
@@ -89,7 +91,7 @@ func stack(groups []*group, h *host, folders []*varsFolder) ([]Layer, error) {
 		}
 	}
 	for _, gr := range groups {
-		add("inventory vars of group ", gr.name, gr.vars)
+		add("inventory vars of group "+gr.name, gr.name, gr.vars)
 	}
 	if len(groups) > 0 && groups[0].name == "all" {
 		groups = groups[1:]
@@ -104,7 +106,7 @@ func stack(groups []*group, h *host, folders []*varsFolder) ([]Layer, error) {
 	}
 	if h != nil {
 		add("inventory source", "", h.origin)
-		add("inventory vars of host ", h.Name, h.vars)
+		add("inventory vars of host "+h.Name, "", h.vars)
 		for _, folder := range folders {
 			addFiles(folder.hosts, h.Name)
 		}

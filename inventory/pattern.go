@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -130,7 +131,8 @@ func (g *graph) matchTerm(t term) (hosts []*host, known bool, err error) {
 	if parts[2] == "" {
 		first, last := natural(parts[3]), len(hosts)-1
 		if parts[4] != "" {
-			last = min(last, natural(parts[4]))
+			// As in Ansible, [N:0] is [N].
+			last = min(last, cmp.Or(natural(parts[4]), first))
 		}
 		if first < 0 || first > last {
 			return nil, true, nil

@@ -87,13 +87,18 @@ func (f *varsFiles) layersOf(name string) ([]Layer, error) {
 			continue
 		}
 		used = name + extension
-		result.layers, result.err = f.read(path, filepath.Base(f.dir)+" of "+name, nil)
+		blank := Layer{Origin: filepath.Base(f.dir) + " of " + name}
+		if filepath.Base(f.dir) == "group_vars" {
+			blank.Group = name
+		}
+		result.layers, result.err = f.read(path, blank, nil)
 		f.loaded[name] = result
 	}
 	return result.layers, result.err
 }
 
-func (f *varsFiles) read(path, origin string, above []fs.FileInfo) ([]Layer, error) {
+// read returns a copy of blank for each file at or below path.
+func (f *varsFiles) read(path string, blank Layer, above []fs.FileInfo) ([]Layer, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fileError(path, err)
@@ -103,7 +108,8 @@ func (f *varsFiles) read(path, origin string, above []fs.FileInfo) ([]Layer, err
 		if err != nil || vars.Len() == 0 {
 			return nil, err
 		}
-		return []Layer{{origin, vars}}, nil
+		blank.Vars = vars
+		return []Layer{blank}, nil
 	}
 	if len(above) > 0 && filepath.Ext(path) != "" {
 		return nil, nil
@@ -116,7 +122,7 @@ func (f *varsFiles) read(path, origin string, above []fs.FileInfo) ([]Layer, err
 	var faults *multierror.Error
 	for _, name := range names {
 		if !strings.HasSuffix(name, "~") && slices.Contains(yamlExtensions, filepath.Ext(name)) {
-			found, err := f.read(filepath.Join(path, name), origin, append(above, info))
+			found, err := f.read(filepath.Join(path, name), blank, append(above, info))
 			layers, faults = append(layers, found...), multierror.Append(faults, err)
 		}
 	}

@@ -74,7 +74,14 @@ type Config struct {
 	VaultEncryptIdentity string
 	Editor               string
 
-	values map[string]any
+	values  map[string]any
+	origins map[string]origin
+}
+
+// IsSet reports whether the user set the setting that Setting calls name.
+func (c *Config) IsSet(name string) bool {
+	_, ok := c.origins[name]
+	return ok
 }
 
 // Setting returns the value of a setting by Ansible's name for it, such as

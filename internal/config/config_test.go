@@ -131,7 +131,7 @@ func with(t *testing.T, dir string, s setting, written string) (*Config, error) 
 func TestEverySettingIsTreatedAsTheTableSays(t *testing.T) {
 	dir := t.TempDir()
 	plain, _ := with(t, dir, setting{keys: "none"}, "")
-	plain.values = nil
+	plain.values, plain.origins = nil, nil
 	for how, settings := range table {
 		for _, s := range settings {
 			written := cmp.Or(differing[s.name], "77")
@@ -143,7 +143,7 @@ func TestEverySettingIsTreatedAsTheTableSays(t *testing.T) {
 			}
 			got := refused
 			if c, err := with(t, dir, s, written); err == nil {
-				got, c.values = honoured, nil
+				got, c.values, c.origins = honoured, nil, nil
 				if len(c.Warnings) > 0 {
 					got = warned
 				} else if reflect.DeepEqual(c, plain) {

@@ -9,7 +9,7 @@ import (
 
 // config turns the honoured settings into fields.
 func (r *reader) config() *Config {
-	c := &Config{File: r.path, values: r.values, Warnings: r.warnings}
+	c := &Config{File: r.path, values: r.values, origins: r.origins, Warnings: r.warnings}
 	r.inventory(c)
 	r.searchPaths(c)
 	r.connection(c)

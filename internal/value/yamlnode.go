@@ -120,7 +120,24 @@ func (b *builder) list(node *yaml.Node, authored bool, depth int) (any, error) {
 	return list, nil
 }
 
+// marked reads the objects that stand for "!unsafe" and "!vault" in JSON.
+func (b *builder) marked(node *yaml.Node) (any, bool) {
+	if !b.json || !b.options.Authored || len(node.Content) != 2 || node.Content[1].Tag != "!!str" {
+		return nil, false
+	}
+	switch text := node.Content[1].Value; node.Content[0].Value {
+	case "__ansible_unsafe":
+		return text, true
+	case "__ansible_vault":
+		return newVaulted(text, b.pos(node), b.options.Decrypt), true
+	}
+	return nil, false
+}
+
 func (b *builder) mapping(node *yaml.Node, authored bool, depth int) (any, error) {
+	if v, ok := b.marked(node); ok {
+		return v, nil
+	}
 	own := NewMap(len(node.Content) / 2)
 	var inherited *Map
 	for pair := range slices.Chunk(node.Content, 2) {
