@@ -91,6 +91,20 @@ func failedStep(err error) *step {
 	return nil
 }
 
+// toolFailure is what a result says of a program that failed.
+type toolFailure struct {
+	Code   int    `result:"rc" doc:"The exit code of a program that failed."`
+	Stdout string `result:"stdout" doc:"Its output."`
+	Stderr string `result:"stderr" doc:"Its error output."`
+}
+
+func describeFailure(err error) *toolFailure {
+	if s := failedStep(err); s != nil {
+		return &toolFailure{s.code, s.stdout, s.stderr}
+	}
+	return nil
+}
+
 // apply runs the batch, unless the task is in check mode.
 func (b *batch) apply(ctx context.Context, t *modules.Task) error {
 	if t.Check {

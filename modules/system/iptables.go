@@ -45,6 +45,7 @@ type iptablesResult struct {
 	State       string  `result:"state" doc:"present or absent."`
 	ManageChain bool    `result:"chain_management" doc:"The option of that name."`
 	Wait        *string `result:"wait" doc:"The option of that name."`
+	*toolFailure
 }
 
 // firewall is the task's view of iptables or ip6tables.
@@ -105,7 +106,8 @@ func runIptables(ctx context.Context, t *modules.Task, a *iptablesArgs) (*iptabl
 		commands = append(commands, strings.Join(s.must("").words, " "))
 	}
 	if err := change.apply(ctx, t); err != nil {
-		return nil, err
+		result.toolFailure = describeFailure(err)
+		return result, err
 	}
 	if result.Changed = len(commands) > 0; result.Changed && t.Diff {
 		result.Diff = []modules.Diff{{After: joinLines(commands)}}

@@ -13,7 +13,7 @@ import (
 var localeGenModule = modules.Define(modules.Info{
 	Name: "locale_gen", Collection: community, CheckMode: true,
 	Summary: "Generates or removes locales, through /etc/locale.gen and locale-gen.",
-	Notes:   []string{"Old Ubuntu releases that have only /var/lib/locales/supported.d are not supported."},
+	Notes:   []string{"Old Ubuntu releases that have only /var/lib/locales/supported.d are not supported.", "Check mode predicts the change. Ansible reports none there."},
 }, runLocaleGen)
 
 type localeGenArgs struct {

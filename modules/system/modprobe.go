@@ -33,6 +33,7 @@ type modprobeResult struct {
 	Name   string `result:"name" doc:"The module."`
 	Params string `result:"params" doc:"Its parameters."`
 	State  string `result:"state" doc:"The state that was asked for."`
+	*toolFailure
 }
 
 const (
@@ -61,13 +62,11 @@ func runModprobe(ctx context.Context, t *modules.Task, a *modprobeArgs) (*modpro
 	}
 	changes := newChanges()
 	if changes.note("state", pick(loaded.ok(), "present", "absent"), a.State) {
-		if a.State == "present" {
-			change.exec(append([]string{"modprobe", "--", a.Name}, params...)...).must("")
-		} else {
-			change.exec("modprobe", "-r", a.Name).must("")
-		}
+		words := pick(a.State == "present", append([]string{a.Name}, params...), []string{"-r", a.Name})
+		change.exec(slices.Concat([]string{"modprobe"}, flagIf(t.Check, "-n"), words)...).must("")
 	}
-	if err := change.apply(ctx, t); err != nil {
+	if err := change.run(ctx, t); err != nil {
+		result.toolFailure = describeFailure(err)
 		return result, err
 	}
 	changes.report(t, &result.Result)

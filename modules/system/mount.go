@@ -17,7 +17,7 @@ var mountModule = modules.Define(modules.Info{
 	Summary: "Mounts and unmounts file systems, and keeps their lines in fstab.",
 	Notes: []string{
 		"A bind mount whose source changes is unmounted first. Ansible mounts the new source on top, which on a shared mount also hides the old source itself. Any other file system is remounted, and keeps its old source until it is next mounted.",
-		"`absent` unmounts before it edits fstab, so a busy mount keeps its line. `ephemeral` passes `opts` on mount's command line.",
+		"A line that leaves out its last fields equals one that spells out their defaults. `absent` unmounts before it edits fstab, so a busy mount keeps its line. `ephemeral` passes `opts` on mount's command line.",
 		"Tested on real hosts with tmpfs and bind mounts, not with block devices or network file systems.",
 	},
 }, runMount)
@@ -44,7 +44,7 @@ type mountResult struct {
 	Options    string `result:"opts" doc:"The mount options."`
 	Dump       string `result:"dump" doc:"The fifth field of fstab."`
 	Pass       string `result:"passno" doc:"The sixth field of fstab."`
-	Boot       string `result:"boot" doc:"yes or no."`
+	Boot       string `result:"boot" doc:"no if the option boot added noauto, or else yes."`
 	Fstab      string `result:"fstab" doc:"The table's file."`
 	BackupFile string `result:"backup_file" doc:"The old fstab, if one was kept."`
 }
@@ -93,13 +93,14 @@ func (m *mountPoint) describe() error {
 		}
 	}
 	e := fstabEntry{string(m.Source), string(m.Path), m.FSType, cmp.Or(m.Options, "defaults"), cmp.Or(m.Dump, "0"), cmp.Or(m.Pass, "0")}
-	if !m.Boot && !e.hasOption("noauto") && m.State != "ephemeral" {
+	notAtBoot := !m.Boot && !e.hasOption("noauto") && m.State != "ephemeral"
+	if notAtBoot {
 		e.options += ",noauto"
 	}
 	m.entry = e
 	m.result = &mountResult{
 		Name: e.path, Source: e.source, FSType: e.fstype, Options: e.options, Dump: e.dump, Pass: e.pass,
-		Boot: pick(e.hasOption("noauto"), "no", "yes"), Fstab: m.Fstab,
+		Boot: pick(notAtBoot, "no", "yes"), Fstab: m.Fstab,
 	}
 	return plainName("mount point", e.path, "")
 }
