@@ -1,72 +1,183 @@
 package transport
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"io"
+	"math/rand/v2"
 	"net"
 	"os"
-	"regexp"
-	"strconv"
+	"os/user"
+	"strings"
+	"sync"
 	"time"
 
-	"github.com/skeema/knownhosts"
-	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
 )
 
-type settings struct {
-	host                   string
-	port                   int
-	timeout, aliveInterval time.Duration
-	aliveCount             int
-	env                    []struct{ Name, Value string }
-	forwardAgent           bool
+// dialer opens SSH connections, and holds what they share.
+type dialer struct {
+	options Options
+	pool    *Pool
+
+	configs    memo[[]option]
+	knownHosts memo[[]knownHost]
+	keys       memo[*keyFile]
+	agents     memo[agent.Agent]
+	warned     memo[bool]
+	// prompting is held during a question, and learning while an unknown host
+	// key is dealt with.
+	prompting, learning sync.Mutex
+	// starting bounds the logins under way through ssh as a ProxyCommand.
+	starting turn
+
+	mu      sync.Mutex
+	closers []io.Closer
 }
 
-func (s *settings) address() string { return net.JoinHostPort(s.host, strconv.Itoa(s.port)) }
-
-type dialer struct{ options Options }
-
-func newDialer(options Options) *dialer { return &dialer{options} }
-
-func (d *dialer) close() {}
-
-func (d *dialer) warn(text string) {
-	if d.options.Warn != nil {
-		d.options.Warn(text)
-	}
+// memo keeps what was loaded without a fault.
+type memo[T any] struct {
+	mu     sync.Mutex
+	values map[string]T
 }
 
-func (d *dialer) connect(ctx context.Context, target Target) (*sshLink, error) {
-	s := &settings{host: cmp.Or(target.Host, target.Name), port: cmp.Or(target.Port, 22), timeout: cmp.Or(target.Timeout, defaultTimeout), aliveInterval: 10 * time.Second, aliveCount: 3}
-	pem, err := os.ReadFile(target.KeyFile)
-	if err != nil {
-		return nil, err
+func (m *memo[T]) get(key string, load func() (T, error)) (T, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	value, known := m.values[key]
+	if known {
+		return value, nil
 	}
-	signer, err := ssh.ParsePrivateKey(pem)
-	if err != nil {
-		return nil, err
-	}
-	config := &ssh.ClientConfig{User: cmp.Or(target.User, "root"), Auth: []ssh.AuthMethod{ssh.PublicKeys(signer)}, HostKeyCallback: ssh.InsecureIgnoreHostKey()}
-	if !target.SkipHostKeyCheck && !regexp.MustCompile(`StrictHostKeyChecking=no`).MatchString(target.Args) {
-		file := regexp.MustCompile(`UserKnownHostsFile=([^\s'"]+)`).FindStringSubmatch(target.Args)
-		if file == nil {
-			return nil, errors.New("UserKnownHostsFile is not set")
+	value, err := load()
+	if err == nil {
+		if m.values == nil {
+			m.values = map[string]T{}
 		}
-		db, err := knownhosts.NewDB(file[1])
+		m.values[key] = value
+	}
+	return value, err
+}
+
+func (m *memo[T]) forget(keys ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, key := range keys {
+		delete(m.values, key)
+	}
+}
+
+func (d *dialer) onClose(closer io.Closer) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.closers = append(d.closers, closer)
+}
+
+func (d *dialer) close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, closer := range d.closers {
+		_ = closer.Close()
+	}
+}
+
+func (d *dialer) warnOnce(text string) {
+	_, _ = d.warned.get(text, func() (bool, error) {
+		if d.options.Warn != nil {
+			d.options.Warn(text)
+		}
+		return true, nil
+	})
+}
+
+// connect logs in. It tries again when the server hangs up before greeting, as
+// sshd does past MaxStartups: nothing has been sent by then.
+func (d *dialer) connect(ctx context.Context, target Target) (*sshLink, error) {
+	s, err := d.resolve(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	const unexplainedCloses = 5
+	deadline := time.Now().Add(6 * s.timeout)
+	for try, closes := 1, 0; ; try++ {
+		link, opened, err := d.attempt(ctx, s, target.hops)
+		pause := time.Second
+		if early := new(earlyClose); errors.As(err, early) {
+			if !early.busy {
+				closes++
+			}
+			if closes > unexplainedCloses || time.Now().After(deadline) {
+				return nil, err
+			}
+			pause = rand.N(50 * time.Millisecond << min(try, 5))
+		} else if opened || try >= s.attempts {
+			return link, err
+		}
+		if !sleep(ctx, pause) {
+			return nil, err
+		}
+	}
+}
+
+// attempt also reports whether it got as far as an open connection.
+func (d *dialer) attempt(ctx context.Context, s *settings, hops int) (link *sshLink, opened bool, err error) {
+	var conn net.Conn
+	switch proxy := s.get("proxy"); {
+	case proxy.name == "" || s.choice("proxy", "") == "none":
+		conn, err = dialTCP(ctx, s)
+	case proxy.key() == "proxyjump":
+		conn, err = d.jump(ctx, s, jumpHost(s.expand(proxy.word()), s.configFile), hops)
+	default:
+		var done func()
+		if conn, done, err = d.proxyCommand(ctx, s, hops); done != nil {
+			defer done()
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	link, err = logIn(ctx, s, conn)
+	return link, true, err
+}
+
+func dialTCP(ctx context.Context, s *settings) (net.Conn, error) {
+	network := map[string]string{"any": "tcp", "inet": "tcp4", "inet6": "tcp6"}[s.choice("addressfamily", "any")]
+	dialer := net.Dialer{Timeout: s.timeout}
+	if bind := s.get("bindaddress").word(); bind != "" {
+		local, err := net.ResolveTCPAddr(network, net.JoinHostPort(bind, "0"))
 		if err != nil {
 			return nil, err
 		}
-		config.HostKeyCallback, config.HostKeyAlgorithms = db.HostKeyCallback(), db.HostKeyAlgorithms(s.address())
+		dialer.LocalAddr = local
 	}
-	conn, err := (&net.Dialer{Timeout: s.timeout}).DialContext(ctx, "tcp", s.address())
-	if err != nil {
-		return nil, err
+	return dialer.DialContext(ctx, network, s.address())
+}
+
+func localUser() string {
+	if me, err := user.Current(); err == nil {
+		return me.Username
 	}
-	w := &wire{Conn: conn, opened: time.Now()}
-	c, channels, requests, err := ssh.NewClientConn(w, s.address(), config)
-	if err != nil {
-		return nil, err
+	return os.Getenv("USER")
+}
+
+func homeDir() string {
+	if home := os.Getenv("HOME"); home != "" {
+		return home
 	}
-	return newSSHLink(ssh.NewClient(c, channels, requests), w, s), nil
+	if me, err := user.Current(); err == nil {
+		return me.HomeDir
+	}
+	return "/"
+}
+
+func expandHome(path string) string {
+	name, rest, _ := strings.Cut(path, "/")
+	if name == "~" {
+		return homeDir() + "/" + rest
+	}
+	if login, ok := strings.CutPrefix(name, "~"); ok {
+		if owner, err := user.Lookup(login); err == nil {
+			return owner.HomeDir + "/" + rest
+		}
+	}
+	return path
 }

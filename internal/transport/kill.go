@@ -30,7 +30,11 @@ func (l *login) kill(ctx context.Context, victim *shell, how fate) {
 	defer l.killing.give()
 	ctx, cancel := context.WithTimeout(ctx, l.conn.patience())
 	defer cancel()
-	killer, err := l.openShell(ctx, l.link, victim.become)
+	var killer *shell
+	err := l.link.check(ctx, true)
+	if err == nil {
+		killer, err = l.openShell(ctx, l.link, victim.become)
+	}
 	if errors.Is(err, errNoSession) {
 		var spare link
 		if spare, err = l.conn.open(ctx); err == nil {
@@ -43,7 +47,7 @@ func (l *login) kill(ctx context.Context, victim *shell, how fate) {
 		err = killTree(ctx, killer, victim.pid, how == abort)
 	}
 	if err != nil && how == abort {
-		l.conn.dialer.warn(fmt.Sprintf("a command may still be running on %s: %v", cmp.Or(l.conn.target.Name, "this machine"), err))
+		l.conn.dialer.warnOnce(fmt.Sprintf("a command may still be running on %s: %v", cmp.Or(l.conn.target.Name, "this machine"), err))
 	}
 }
 

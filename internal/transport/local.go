@@ -12,14 +12,11 @@ import (
 	"github.com/creack/pty"
 )
 
-// localShell is a variable so that tests can try other shells.
-var localShell = "/bin/sh"
-
 // localLink starts processes on the controller.
 type localLink struct{ dir string }
 
 func (l localLink) start(_ context.Context, terminal bool, stdout, stderr io.Writer) (*process, error) {
-	cmd := exec.Command(localShell)
+	cmd := exec.Command("/bin/sh")
 	cmd.Dir = l.dir
 	// A session of its own keeps the user's Ctrl-C from running commands.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -12,7 +12,10 @@ import (
 	"time"
 )
 
-const defaultTimeout = 10 * time.Second
+const (
+	defaultTimeout = 10 * time.Second
+	connectFailed  = "failed to connect to the host via ssh: "
+)
 
 // Pool holds the connections of one run. It is safe for concurrent use.
 type Pool struct {
@@ -23,7 +26,9 @@ type Pool struct {
 
 // NewPool returns an empty pool.
 func NewPool(options Options) *Pool {
-	return &Pool{dialer: newDialer(options), conns: map[Target]*Conn{}}
+	p := &Pool{conns: map[Target]*Conn{}}
+	p.dialer = &dialer{options: options, pool: p, starting: make(turn, maxStarting)}
+	return p
 }
 
 // Conn returns the connection to target, without opening it.
@@ -200,7 +205,7 @@ func (c *Conn) open(ctx context.Context) (link, error) {
 	}
 	link, err := c.dialer.connect(ctx, c.target)
 	if err != nil {
-		return nil, linkError{fmt.Errorf("failed to connect to the host via ssh: %w", err)}
+		return nil, linkError{fmt.Errorf("%s%w", connectFailed, err)}
 	}
 	return link, nil
 }

@@ -19,7 +19,7 @@ import (
 // exit code over 128 only by printing a notice, which is caught for that.
 const prelude = `gplay_end() { printf '%s end %s\n' "$gplay_mark" "$1"; printf '%s end\n' "$gplay_mark" >&2; }
 gplay_ready() { printf '%s ready\n' "$gplay_mark"; }
-gplay_call() { trap 'exit 143' TERM HUP PIPE; "$@"; }
+gplay_call() { trap 'trap "" TERM HUP PIPE; exit 143' TERM HUP PIPE; "$@"; }
 gplay_apart() {
 { { { (exec >&3 2>&4 3>&- 4>&-; gplay_call "$@"); echo $?; } 2>&1 | {
 gplay_n=0; while read -r gplay_line; do gplay_code=$gplay_line gplay_n=$((gplay_n+1)); done

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"sync/atomic"
+	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -19,50 +19,29 @@ const quietTime = 2 * time.Second
 
 // sshLink is one SSH connection.
 type sshLink struct {
-	client   *ssh.Client
-	wire     *wire
-	settings *settings
+	client       *ssh.Client
+	wire         *wire
+	address      string
+	timeout      time.Duration
+	env          []string
+	forwardAgent bool
 	// life ends, with the reason, when the connection does.
 	life context.Context
 	end  context.CancelCauseFunc
 }
 
-// wire is the connection under SSH. It notes when it last heard the host.
-type wire struct {
-	net.Conn
-	opened time.Time
-	heard  atomic.Int64 // as a duration since opened
-	fault  atomic.Pointer[error]
-}
-
-func (w *wire) Read(buffer []byte) (int, error) {
-	n, err := w.Conn.Read(buffer)
-	if n > 0 {
-		w.heard.Store(int64(time.Since(w.opened)))
-	}
-	if err != nil {
-		w.fault.CompareAndSwap(nil, &err)
-	}
-	return n, err
-}
-
-func (w *wire) silence() time.Duration {
-	return time.Since(w.opened) - time.Duration(w.heard.Load())
-}
-
-func newSSHLink(client *ssh.Client, wire *wire, settings *settings) *sshLink {
-	l := &sshLink{client: client, wire: wire, settings: settings}
+// supervise starts watching for the end of the connection, and for its silence.
+func (l *sshLink) supervise(interval time.Duration, count int) {
 	l.life, l.end = context.WithCancelCause(context.Background())
-	go func() { l.drop(client.Wait()) }()
-	go l.keepAlive()
-	return l
+	go func() { l.drop(l.client.Wait()) }()
+	go l.keepAlive(interval, count)
 }
 
 func (l *sshLink) drop(reason error) {
 	if errors.Is(reason, io.EOF) {
 		reason = errors.New("the host closed it")
 	}
-	l.end(unreachable("the connection to %s was lost: %w", l.settings.address(), reason))
+	l.end(unreachable("the connection to %s was lost: %w", l.address, reason))
 	_ = l.wire.Close()
 }
 
@@ -83,12 +62,12 @@ func (l *sshLink) ping() <-chan struct{} {
 
 // keepAlive drops a link that stays silent although it is asked. It counts
 // questions, not time, so that a suspended controller blames no host.
-func (l *sshLink) keepAlive() {
-	interval, missed := l.settings.aliveInterval, 0
+func (l *sshLink) keepAlive(interval time.Duration, count int) {
+	missed := 0
 	for interval > 0 && sleep(l.life, interval) {
 		if l.wire.silence() < interval {
 			missed = 0
-		} else if missed++; missed >= max(2, l.settings.aliveCount) {
+		} else if missed++; missed >= max(2, count) {
 			l.drop(fmt.Errorf("no answer for %v", l.wire.silence().Round(time.Second)))
 			return
 		}
@@ -106,9 +85,9 @@ func (l *sshLink) check(ctx context.Context, probe bool) error {
 		select {
 		case <-l.ping():
 		case <-ctx.Done():
-		case <-time.After(l.settings.timeout):
-			if l.wire.silence() >= l.settings.timeout {
-				l.drop(fmt.Errorf("no answer for %v", l.settings.timeout))
+		case <-time.After(l.timeout):
+			if l.wire.silence() >= l.timeout {
+				l.drop(fmt.Errorf("no answer for %v", l.timeout))
 			}
 		}
 	}
@@ -139,10 +118,11 @@ func (l *sshLink) start(ctx context.Context, terminal bool, stdout, stderr io.Wr
 
 // prepare starts /bin/sh in a session, in words that any login shell knows.
 func (l *sshLink) prepare(channel ssh.Channel, terminal bool) error {
-	for _, variable := range l.settings.env {
-		_, _ = channel.SendRequest("env", false, ssh.Marshal(variable))
+	for _, entry := range l.env {
+		name, value, _ := strings.Cut(entry, "=")
+		_, _ = channel.SendRequest("env", false, ssh.Marshal(struct{ Name, Value string }{name, value}))
 	}
-	if l.settings.forwardAgent {
+	if l.forwardAgent {
 		_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
 	}
 	if terminal {

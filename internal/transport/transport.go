@@ -50,6 +50,9 @@ type Target struct {
 	Timeout time.Duration
 	// Dir is the working folder of a local host.
 	Dir string
+
+	// hops counts the hosts that lie behind a jump host.
+	hops int
 }
 
 // Become says how to act as another user. The zero value stays the login user.
