@@ -21,6 +21,7 @@ type Content struct {
 	// From is a file on the host that holds it, in place of Open.
 	From string
 	Size int64
+	// SHA1 may be empty if the file is known to differ.
 	SHA1 string
 	// Name heads the new side of a diff. It is the file's path when empty.
 	Name string

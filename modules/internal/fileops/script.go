@@ -39,6 +39,15 @@ func (s *Script) Add(code string, words ...string) {
 	s.text.WriteString(" || exit\n")
 }
 
+// Code appends constant shell text, whose failure does not end the script.
+func (s *Script) Code(code string) { s.text.WriteString(code + "\n") }
+
+// Take moves the commands of other to the end of s.
+func (s *Script) Take(other *Script) {
+	s.text.WriteString(other.text.String())
+	other.text.Reset()
+}
+
 // AddForAll appends as few commands as it takes to give every path to one.
 func (s *Script) AddForAll(code string, words, paths []string) {
 	for len(paths) > 0 {
@@ -78,15 +87,16 @@ func (s *Script) RunAndStat(ctx context.Context, host modules.Host, path string,
 	return stat.File, err
 }
 
-// Shell runs a constant script and returns its output. A non-zero exit code is
-// an error that holds what the script wrote to stderr.
+// Shell runs a constant script that leaves nothing in the background, and
+// returns its output. A non-zero exit code is an error that holds what the
+// script wrote to stderr.
 func Shell(ctx context.Context, host modules.Host, script string, args ...string) ([]byte, error) {
 	for _, arg := range args {
 		if strings.ContainsRune(arg, 0) {
 			return nil, errors.New("a name holds a null byte")
 		}
 	}
-	out, err := host.Run(ctx, modules.Command{Script: script, Args: args})
+	out, err := host.Run(ctx, modules.Command{Script: script, Args: args, Plain: true})
 	if err != nil || out.Code == 0 {
 		return out.Stdout, err
 	}

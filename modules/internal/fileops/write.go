@@ -19,14 +19,24 @@ import (
 // maxAttempts lets every host of a large batch edit one delegated file.
 const maxAttempts = 200
 
+// maxRecheckSize is the size above which a file is not summed a second time to
+// see whether it changed meanwhile.
+const maxRecheckSize = 1 << 20
+
+// usualPerm is what a new file has under the usual umask.
+const usualPerm = 0o644
+
 // Target is a file to write, and how.
 type Target struct {
 	Path string
 	Options
 	Safeguards
 	// Follow writes to where a symbolic link at Path leads. Otherwise Put
-	// replaces the link. Edit always follows.
+	// replaces the link.
 	Follow bool
+	// ReplaceLink makes Edit, which always reads through a link, put changed
+	// content in the link's place.
+	ReplaceLink bool
 	// MakeParents creates missing folders above the file.
 	MakeParents bool
 	// NewMode is the mode of a new file if Options has none.
@@ -36,6 +46,9 @@ type Target struct {
 // ErrLeave is what an Editor returns to leave the file alone, attributes too,
 // or absent if it is. Edit then succeeds with no change.
 var ErrLeave = errors.New("leave the file as it is")
+
+// ErrIsDir is in the chain of the error for a folder in a file's place.
+var ErrIsDir = errors.New("is a directory")
 
 // Editor returns a file's new content. It is called again if the file changes
 // meanwhile. old.Exists is false if there is no file yet.
@@ -61,12 +74,12 @@ func (target *Target) Query() modules.Query {
 // things. It may return modules.ErrConflict: see Retry.
 func PutOver(ctx context.Context, t *modules.Task, target Target, old modules.File, content Content) (Outcome, error) {
 	target.resolve(old)
-	if old.Exists && old.Type == 0 && old.Checksum == content.SHA1 {
+	if old.Exists && old.Type == 0 && content.SHA1 != "" && old.Checksum == content.SHA1 {
 		return Apply(ctx, t, target.Path, old, target.Options)
 	}
 	var diffs []modules.Diff
 	if t.Diff {
-		diff, err := fetchDiff(ctx, t.Host, target.Path, old, content)
+		diff, err := FetchDiff(ctx, t.Host, target.Path, old, content)
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -75,14 +88,19 @@ func PutOver(ctx context.Context, t *modules.Task, target Target, old modules.Fi
 	return write(ctx, t, target, old, content, diffs)
 }
 
-func fetchDiff(ctx context.Context, host modules.Host, path string, old modules.File, content Content) (modules.Diff, error) {
+// FetchDiff reads what it takes to show how content differs from old.
+func FetchDiff(ctx context.Context, host modules.Host, path string, old modules.File, content Content) (modules.Diff, error) {
 	if old.Size > MaxDiffSize || content.Size > MaxDiffSize {
 		return TooLargeDiff(path), nil
 	}
 	var before, after bytes.Buffer
-	if old.Exists && old.Type == 0 && old.Readable {
-		if err := host.Read(ctx, path, &before); err != nil {
+	if old.Exists && old.Type == 0 {
+		err := host.Read(ctx, path, &before)
+		if errors.Is(err, modules.ErrUnreachable) {
 			return modules.Diff{}, err
+		}
+		if err != nil {
+			return modules.Diff{Prepared: fmt.Sprintf("diff skipped: %v\n", err)}, nil
 		}
 	}
 	var err error
@@ -124,13 +142,25 @@ func editOnce(ctx context.Context, t *modules.Task, target Target, old modules.F
 	case err != nil:
 		return Outcome{}, err
 	}
-	target.resolve(old)
 	if old.Exists && text == string(old.Content) {
+		target.resolve(old)
 		return Apply(ctx, t, target.Path, old, target.Options)
 	}
 	var diffs []modules.Diff
 	if t.Diff {
 		diffs = append(diffs, TextDiff(target.Path, old.Content, []byte(text)))
+	}
+	if target.ReplaceLink && old.LinkTarget != "" {
+		// The new file is as private as the one whose content it takes.
+		if old.Exists {
+			target.NewMode = Octal(old.Perm)
+			target.Owner, target.Group = cmp.Or(target.Owner, fmt.Sprint(old.UID)), cmp.Or(target.Group, fmt.Sprint(old.GID))
+		}
+		if old, err = Look(ctx, t.Host, modules.Query{Path: target.Path}); err != nil {
+			return Outcome{}, err
+		}
+	} else {
+		target.resolve(old)
 	}
 	return write(ctx, t, target, old, Text(text), diffs)
 }
@@ -164,7 +194,7 @@ func (target *Target) checkKind(old modules.File) error {
 	case 0, fs.ModeSymlink:
 		return nil
 	case fs.ModeDir:
-		return fmt.Errorf("the path %s is a directory", target.Path)
+		return fmt.Errorf("the path %s %w", target.Path, ErrIsDir)
 	}
 	return fmt.Errorf("the path %s is not a regular file", target.Path)
 }
@@ -210,6 +240,9 @@ func write(ctx context.Context, t *modules.Task, target Target, old modules.File
 		return Outcome{}, err
 	}
 	outcome.File, outcome.BackupFile = written.File, written.BackupFile
+	if !old.Exists && target.Mode.Given() {
+		outcome.AttributesChanged = written.File.Perm != usualPerm
+	}
 	relabelled, err := target.Label(ctx, t, target.Path)
 	outcome.AttributesChanged = outcome.AttributesChanged || relabelled
 	return outcome, err
@@ -221,6 +254,9 @@ func (target *Target) request(old modules.File, umask func() (uint32, error)) (m
 	validate, err := target.ValidateCommand()
 	if err = errors.Join(err, target.Check(), target.checkKind(old)); err != nil {
 		return modules.Write{}, Fix{}, err
+	}
+	if old.Size > maxRecheckSize {
+		old.Checksum = ""
 	}
 	request := modules.Write{
 		Path: target.Path, Seen: &old, Owner: target.Owner, Group: target.Group, Validate: validate,
@@ -235,7 +271,7 @@ func (target *Target) request(old modules.File, umask func() (uint32, error)) (m
 	if !mode.Given() {
 		mode = target.NewMode
 	}
-	if mode.Given() {
+	if mode.Given() || old.Exists {
 		var perm uint32
 		perm, err = mode.ResolveNew(false, umask)
 		request.Perm = &perm

@@ -1,0 +1,174 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gplay/internal/userpath"
+	"gplay/modules"
+	"gplay/modules/internal/fileops"
+)
+
+var fetchInfo = modules.Info{
+	Name: "fetch", CheckMode: true,
+	Summary: "Copies a file from the host to the controller.",
+	Notes: []string{
+		"The file is streamed, under `become` too, and takes its name only when it is whole. It is never written outside " +
+			"`dest`, be it through `..` or through a symbolic link below `dest`. As in Ansible, check mode skips the task. " +
+			"The result has no `md5sum` for a file above 16 MiB.",
+	},
+}
+
+type fetchArgs struct {
+	Src              modules.Path `arg:"src,required" doc:"The file on the host."`
+	Dest             string       `arg:"dest,required" doc:"The folder on the controller, in which the file becomes HOST/SRC. A relative one starts from the playbook."`
+	Flat             bool         `arg:"flat" default:"false" doc:"dest is the file itself or, with a final slash, the folder that holds it."`
+	FailOnMissing    bool         `arg:"fail_on_missing" default:"true" doc:"Fail if src cannot be read."`
+	ValidateChecksum bool         `arg:"validate_checksum" default:"true" doc:"Fail if what arrives has another checksum than src had."`
+}
+
+type fetchResult struct {
+	modules.Result
+	File     string `result:"file,omitzero" doc:"The file on the host."`
+	Dest     string `result:"dest,omitzero" doc:"The file on the controller."`
+	Checksum string `result:"checksum,omitzero" doc:"Its SHA-1 sum."`
+	MD5      string `result:"md5sum,omitzero" doc:"Its MD5 sum."`
+	*Transferred
+}
+
+// Transferred is what fetch adds to its result when it has copied the file.
+type Transferred struct {
+	RemoteChecksum string  `result:"remote_checksum" doc:"The SHA-1 sum on the host."`
+	RemoteMD5      *string `result:"remote_md5sum" doc:"Always null."`
+}
+
+func fetch(ctx context.Context, t *modules.Task, a *fetchArgs) (*fetchResult, error) {
+	if t.Check {
+		return &fetchResult{Result: modules.Result{Skipped: true, Msg: "check mode not (yet) supported for this module"}}, nil
+	}
+	result := &fetchResult{File: string(a.Src)}
+	remote, err := fileops.Look(ctx, t.Host, modules.Query{Path: result.File, Follow: true, Checksum: "sha1"})
+	if err != nil {
+		return nil, err
+	}
+	if reason := unfetchable(remote); reason != "" {
+		if a.FailOnMissing {
+			return result, errors.New(reason)
+		}
+		result.Msg = reason + ", not transferring, ignored"
+		return result, nil
+	}
+	dir, name, err := a.destination(t)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, fileops.DefaultDirPerm); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	sums, err := digest(fileops.Content{Size: remote.Size, Open: func() (io.ReadCloser, error) { return root.Open(name) }})
+	if err != nil || sums.sha1 != remote.Checksum {
+		if sums, err = a.download(ctx, t.Host, remote, root, name); err != nil {
+			return result, err
+		}
+		result.Changed, result.Transferred = true, &Transferred{RemoteChecksum: remote.Checksum}
+	}
+	result.Dest, result.Checksum, result.MD5 = filepath.Join(dir, name), sums.sha1, sums.md5
+	return result, nil
+}
+
+func unfetchable(remote modules.File) string {
+	switch {
+	case !remote.Exists && !remote.Denied:
+		return "the remote file does not exist"
+	case isDir(remote):
+		return "remote file is a directory, fetch cannot work on directories"
+	case !remote.Readable:
+		return "the remote file is not readable"
+	case !isRegular(remote):
+		return "the remote file is not a regular file"
+	}
+	return ""
+}
+
+// controllerPath returns the absolute form of a path on the controller.
+func controllerPath(t *modules.Task, name string) string {
+	if name = userpath.Expand(name, os.LookupEnv); filepath.IsAbs(name) {
+		return name
+	}
+	return join(t.Controller.PlaybookDir(), name)
+}
+
+// destination returns the folder that must not be left, and the name in it.
+func (a *fetchArgs) destination(t *modules.Task) (dir, name string, err error) {
+	dest, src := controllerPath(t, a.Dest), string(a.Src)
+	switch {
+	case !a.Flat:
+		// The host expands src, so it may have chosen it.
+		if name = filepath.Join(t.HostName, src); !strings.HasPrefix(name, filepath.Clean(t.HostName)+"/") || !filepath.IsLocal(name) {
+			return "", "", fmt.Errorf("the file %s would be stored outside %s", src, filepath.Join(dest, t.HostName))
+		}
+		return dest, name, nil
+	case strings.HasSuffix(a.Dest, "/"):
+		return dest, filepath.Base(src), nil
+	}
+	if resolved, err := filepath.EvalSymlinks(dest); err == nil {
+		dest = resolved
+	}
+	if info, err := os.Stat(dest); err == nil && info.IsDir() {
+		return "", "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+	}
+	return filepath.Dir(dest), filepath.Base(dest), nil
+}
+
+func (a *fetchArgs) download(ctx context.Context, host modules.Host, remote modules.File, root *os.Root, name string) (digests, error) {
+	if err := root.MkdirAll(filepath.Dir(name), fileops.DefaultDirPerm); err != nil {
+		return digests{}, err
+	}
+	temporary := temporaryBeside(name)
+	file, err := createLike(root, temporary, name)
+	if err != nil {
+		return digests{}, err
+	}
+	defer root.Remove(temporary) //nolint:errcheck // It is gone if all went well.
+	digester := newDigester(remote.Size)
+	if err := errors.Join(host.Read(ctx, string(a.Src), io.MultiWriter(file, digester)), file.Close()); err != nil {
+		return digests{}, err
+	}
+	sums := digester.digests()
+	if a.ValidateChecksum && sums.sha1 != remote.Checksum {
+		return sums, fmt.Errorf("checksum mismatch: %s changed while it was being fetched", a.Src)
+	}
+	return sums, root.Rename(temporary, name)
+}
+
+// createLike makes a file with the mode and owner of model, if that exists.
+func createLike(root *os.Root, name, model string) (*os.File, error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	info, err := root.Stat(model)
+	if err != nil {
+		return root.OpenFile(name, flags, fileops.DefaultFilePerm)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", filepath.Join(root.Name(), model))
+	}
+	file, err := root.OpenFile(name, flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	old := describeLocal(info)
+	_ = file.Chown(old.UID, old.GID) // Only root can keep another's ownership.
+	if err := file.Chmod(info.Mode().Perm()); err != nil {
+		return nil, errors.Join(err, file.Close(), root.Remove(name))
+	}
+	return file, nil
+}

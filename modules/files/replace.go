@@ -1,0 +1,82 @@
+package files
+
+import (
+	"context"
+	"fmt"
+
+	"gplay/internal/pyre"
+	"gplay/modules"
+	"gplay/modules/internal/fileops"
+)
+
+var replaceInfo = modules.Info{
+	Name: "replace", CheckMode: true,
+	Summary: "Replaces every match of a regular expression in a file.",
+	Notes:   []string{newlinesNote, commonNote},
+}
+
+type replaceArgs struct {
+	Edited
+	Regexp  string `arg:"regexp,required" doc:"A Python regular expression, in which ^ and $ match at every line."`
+	Replace string `arg:"replace" doc:"What takes each match's place. It may name groups, as \\1 or \\g<name>."`
+	After   string `arg:"after" doc:"Replace only after this regular expression, in which a dot also matches a newline."`
+	Before  string `arg:"before" doc:"Replace only before this one."`
+}
+
+// backupResult is the result of replace and blockinfile.
+type backupResult struct {
+	EditResult
+	BackupFile string `result:"backup_file,omitzero" doc:"The copy of the old file."`
+}
+
+func replace(ctx context.Context, t *modules.Task, a *replaceArgs) (*backupResult, error) {
+	re, err := pyre.Compile(a.Regexp, pyre.Multiline)
+	if err != nil {
+		return nil, err
+	}
+	result := &backupResult{}
+	outcome, err := a.edit(ctx, t, &result.EditResult, true, func(text string, exists bool) (string, error) {
+		if !exists {
+			return "", result.missing("Path", a.Path)
+		}
+		start, end, err := a.section(text)
+		if err != nil {
+			return "", err
+		}
+		if start < 0 {
+			result.Message = "Pattern for before/after params did not match the given file: " + a.sectionPattern()
+			return "", fileops.ErrLeave
+		}
+		replaced, count, err := re.Sub(a.Replace, text[start:end], 0)
+		if replaced != text[start:end] {
+			result.Message = fmt.Sprintf("%d replacements made", count)
+		}
+		return text[:start] + replaced + text[end:], err
+	})
+	if err == nil {
+		result.Code, result.BackupFile = new(0), outcome.BackupFile
+	}
+	return result, err
+}
+
+func (a *replaceArgs) sectionPattern() string {
+	return a.After + "(?P<subsection>.*" + flag(a.After != "" && a.Before != "", "?") + ")" + a.Before
+}
+
+// section returns the part of text between after and before, or -1.
+func (a *replaceArgs) section(text string) (start, end int, err error) {
+	if a.After == "" && a.Before == "" {
+		return 0, len(text), nil
+	}
+	re, err := pyre.Compile(a.sectionPattern(), pyre.DotAll)
+	if err != nil {
+		return 0, 0, err
+	}
+	match, err := re.Search(text)
+	if match == nil {
+		return -1, -1, err
+	}
+	group, _ := re.GroupIndex("subsection")
+	start, end = match.Span(group)
+	return start, end, nil
+}
