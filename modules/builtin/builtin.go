@@ -7,6 +7,7 @@ import (
 	"gplay/modules"
 	"gplay/modules/commands"
 	"gplay/modules/facts"
+	"gplay/modules/files"
 	"gplay/modules/kube"
 	"gplay/modules/system"
 )
@@ -16,6 +17,7 @@ func Modules() []*modules.Module {
 	return slices.Concat[[]*modules.Module](
 		// One line for each family.
 		commands.Modules(),
+		files.Modules(),
 		system.Modules(),
 		kube.Modules(),
 		facts.Modules(),

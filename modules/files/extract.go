@@ -21,7 +21,7 @@ type archiveFormat struct {
 }
 
 var (
-	zipFormat = archiveFormat{"504b", "ZipArchive", ""}
+	zipFormat      = archiveFormat{"504b", "ZipArchive", ""}
 	archiveFormats = []archiveFormat{
 		{"1f8b", "TgzArchive", "-z"}, {"425a68", "TarBzipArchive", "-j"}, {"fd377a58", "TarXzArchive", "-J"},
 		{"28b52ffd", "TarZstdArchive", "--use-compress-program=zstd"},

@@ -18,7 +18,7 @@ var fileInfo = modules.Info{
 	Notes: []string{
 		"`recurse` needs `find` on the host. `state: absent` refuses the root folder, and its diff does not list " +
 			"what a folder held. A path that the user may not look at is an error, and does not count as absent. " +
-"Times are set and compared in whole seconds.",
+			"Times are set and compared in whole seconds.",
 		commonNote,
 	},
 }

@@ -104,7 +104,9 @@ func (in *installation) look(ctx context.Context) (err error) {
 	return takeSums(ctx, in.t.Host, "sha1", requests)
 }
 
-func sameSizeAndTime(a, b modules.File) bool { return a.Size == b.Size && a.Mtime.Unix() == b.Mtime.Unix() }
+func sameSizeAndTime(a, b modules.File) bool {
+	return a.Size == b.Size && a.Mtime.Unix() == b.Mtime.Unix()
+}
 
 // wanted returns the attributes that a staged file should have in dest.
 func (in *installation) wanted(e *entry) (fileops.Options, error) {
