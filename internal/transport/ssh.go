@@ -65,7 +65,8 @@ func (l *sshLink) ping() <-chan struct{} {
 func (l *sshLink) keepAlive(interval time.Duration, count int) {
 	missed := 0
 	for interval > 0 && sleep(l.life, interval) {
-		if l.wire.silence() < interval {
+		// A prompt answer to the last question is itself a whole interval old by now.
+		if l.wire.silence() < interval*3/2 {
 			missed = 0
 		} else if missed++; missed >= max(2, count) {
 			l.drop(fmt.Errorf("no answer for %v", l.wire.silence().Round(time.Second)))

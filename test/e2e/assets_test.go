@@ -69,11 +69,13 @@ func buildAssets(t *testing.T, dir, version string) {
 		case "coredns":
 			node = append(node, image{ref, "/usr/local/bin/coredns", own})
 		case "kube-proxy":
-			addWithLibraries(t, own, "/usr/sbin/nft")
+			own["usr/sbin/nft"] = "/usr/sbin/nft"
+			addLibraries(t, own, "/usr/sbin/nft")
 			node = append(node, image{ref, "", own})
 		case "etcd":
 			controlPlane = append(controlPlane, image{ref, "", buildEtcd(t, filepath.Join(work, "etcd"), strings.TrimSuffix(tag, "-0"))})
 		default:
+			addLibraries(t, own, filepath.Join(bin, "kubelet")) // they too need glibc's loader
 			controlPlane = append(controlPlane, image{ref, "", own})
 		}
 	}
@@ -107,8 +109,8 @@ func buildEtcd(t *testing.T, dir, version string) map[string]string {
 	return files
 }
 
-func addWithLibraries(t *testing.T, files map[string]string, program string) {
-	for _, path := range append(regexp.MustCompile(`/\S+`).FindAllString(tool(t, ".", "ldd", program), -1), program) {
+func addLibraries(t *testing.T, files map[string]string, program string) {
+	for _, path := range regexp.MustCompile(`/\S+`).FindAllString(tool(t, ".", "ldd", program), -1) {
 		files[path[1:]] = path
 	}
 }
