@@ -154,7 +154,7 @@ func (l *loader) file(path string, info fs.FileInfo) {
 // by its name may still be INI by its content.
 func (l *loader) static(path string, data []byte) {
 	source, text, err := l.plainText(path, data)
-	extension := filepath.Ext(path)
+	extension := strings.ToLower(filepath.Ext(path))
 	switch {
 	case err != nil:
 		l.fail(filePos(path), err)

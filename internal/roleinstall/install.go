@@ -74,7 +74,8 @@ type installer struct {
 
 type prepared struct {
 	Result
-	dir string // where the role's files are now
+	location string
+	dir      string // where the role's files are now
 }
 
 // makeScratch makes a folder from which roles can be renamed into place.
@@ -98,8 +99,8 @@ func (in *installer) prepareAll(ctx context.Context) error {
 		}
 	}
 	for _, r := range in.queue[in.direct:] {
-		// A name with a dot is Galaxy's; others are taken to be the user's own roles.
-		if r.kind == byName && strings.Count(r.name, ".") == 1 && in.find(r.name) == nil && !isFolder(filepath.Join(in.Dir, r.name)) {
+		// Other names are taken to be the user's own roles.
+		if r.kind == byName && isGalaxyName(r.name) && in.find(r.name) == nil && !isFolder(filepath.Join(in.Dir, r.name)) {
 			in.Warn(value.Errorf(r.pos, "the dependency %s has no source; add it to %s", r.name, in.Requirements))
 		}
 	}
@@ -115,7 +116,7 @@ func (in *installer) find(name string) *prepared {
 
 func (in *installer) prepareOnce(ctx context.Context, r requirement, isDirect bool) error {
 	if earlier := in.find(r.name); earlier != nil {
-		if earlier.Src == r.shownSrc() && earlier.Version == r.version {
+		if earlier.location == r.location() && earlier.Version == r.version {
 			return nil
 		}
 		conflict := fmt.Errorf("it is already required as %s", strings.TrimSpace(earlier.Src+" "+earlier.Version))
@@ -127,7 +128,7 @@ func (in *installer) prepareOnce(ctx context.Context, r requirement, isDirect bo
 	}
 	switch {
 	case r.kind == byName:
-		return errors.New(`installing from Galaxy is not supported; give the role's git repository or archive as "src"`)
+		return errors.New(`installing from Galaxy is not supported; give the role's git repository, archive or ./folder as "src"`)
 	case len(in.ready) >= maxRoles:
 		return fmt.Errorf("there are more roles than the limit of %d", maxRoles)
 	case r.kind == fromFolder && strings.HasPrefix(in.Dir+"/", filepath.Clean(r.location())+"/"):
@@ -137,6 +138,7 @@ func (in *installer) prepareOnce(ctx context.Context, r requirement, isDirect bo
 	if err != nil {
 		return err
 	}
+	role.location = r.location()
 	in.ready = append(in.ready, role)
 	return in.queueDependencies(r, role.dir)
 }
@@ -152,7 +154,7 @@ func (in *installer) prepare(ctx context.Context, r requirement) (role prepared,
 	if in.Update || pin.Src != r.shownSrc() || pin.Version != r.version {
 		pin = Pin{Name: r.name, Src: r.shownSrc(), Version: r.version}
 	} else if pin.SHA256 == present && pin == receipt(target) {
-		return prepared{Result{Pin: pin}, target}, nil
+		return prepared{Result: Result{Pin: pin}, dir: target}, nil
 	}
 	if role, err = in.download(ctx, r, pin); err != nil {
 		return role, err

@@ -199,7 +199,7 @@ func (r *requirement) classify(scm string) error {
 		r.kind = fromArchive
 	case scm == "git" || !r.isLocal() || strings.HasSuffix(shown, ".git"):
 		r.kind = fromGit
-	case strings.ContainsRune(r.src, '/') || isFolder(r.location()):
+	case !isGalaxyName(r.src):
 		r.kind = fromFolder
 	}
 	last := shown[strings.LastIndexAny(shown, "/:")+1:]
@@ -208,6 +208,11 @@ func (r *requirement) classify(scm string) error {
 		return errors.New(`a folder has no versions; for a git repository, add "scm: git"`)
 	}
 	return checkName(r.name)
+}
+
+// isGalaxyName reports whether src has the form OWNER.ROLE.
+func isGalaxyName(src string) bool {
+	return strings.Count(src, ".") == 1 && validName.MatchString(src)
 }
 
 func checkName(name string) error {

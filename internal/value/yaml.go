@@ -139,10 +139,29 @@ func syntaxError(source *Source, data []byte, err error) error {
 	if strings.HasPrefix(cause, "did not find expected") {
 		pos.Line = firstBadLine(data, pos.Line, cause)
 	}
+	return &Error{Pos: pos, Err: fmt.Errorf("not valid YAML: %s%s", cause, likelyCause(pos))}
+}
+
+const noBreakSpace = "\u00a0"
+
+// likelyCause explains the commonest slips, which the parser words obscurely.
+// It notices some of them a line late or early.
+func likelyCause(pos Pos) string {
 	if bareTemplate.MatchString(pos.SourceLine()) {
-		cause += "; " + quoteHint
+		return "; " + quoteHint
 	}
-	return &Error{Pos: pos, Err: fmt.Errorf("not valid YAML: %s", cause)}
+	for _, offset := range []int32{0, -1, 1} {
+		near := Pos{Source: pos.Source, Line: pos.Line + offset}
+		switch line := strings.TrimLeft(near.SourceLine(), " "); {
+		case strings.HasPrefix(line, "\t"):
+			return fmt.Sprintf("; line %d is indented with a tab, and YAML needs spaces", near.Line)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("; line %d is a Markdown fence", near.Line)
+		case strings.HasPrefix(line, noBreakSpace) || strings.Contains(line, ":"+noBreakSpace):
+			return fmt.Sprintf("; line %d has a no-break space where YAML needs a plain one", near.Line)
+		}
+	}
+	return ""
 }
 
 // unplacedFault finds the offset of a fault that the parser gives no line for.

@@ -159,6 +159,9 @@ func (b *builder) mapping(node *yaml.Node, authored bool, depth int) (any, error
 			}
 			continue
 		}
+		if name, _ := key.(string); strings.HasPrefix(name, noBreakSpace) && b.options.Warn != nil {
+			b.options.Warn(Errorf(pos, "the key %s starts with a no-break space, which does not indent it", Repr(key)))
+		}
 		size := own.Len()
 		own.SetAt(key, item, pos)
 		if own.Len() == size && b.options.Warn != nil && b.inAlias == 0 {
