@@ -1,0 +1,13 @@
+// Package examples embeds the starters that "gplay init" writes.
+package examples
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed all:kubeadm
+var starters embed.FS
+
+// Starters has a folder for each starter.
+var Starters fs.FS = starters
