@@ -9,6 +9,7 @@ import (
 	"gplay/modules/facts"
 	"gplay/modules/files"
 	"gplay/modules/kube"
+	"gplay/modules/net"
 	"gplay/modules/system"
 )
 
@@ -21,5 +22,6 @@ func Modules() []*modules.Module {
 		system.Modules(),
 		kube.Modules(),
 		facts.Modules(),
+		net.Modules(),
 	)
 }

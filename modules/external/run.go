@@ -8,7 +8,6 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -17,15 +16,12 @@ import (
 	"gplay/modules/internal/fileops"
 )
 
-// scratchPlaces are where a module's private folder may go. There are several
-// because a binary cannot run from a noexec mount.
-const scratchPlaces = `"${TMPDIR:-/tmp}" /tmp "$HOME" /var/tmp`
-
 // runScript takes the module on stdin. The folder's path goes between the two
-// halves of the arguments, so it must need no quoting there.
+// halves of the arguments, so it must need no quoting there. There are several
+// places for it because a binary cannot run from a noexec mount.
 const runScript = `name=$1 kind=$2 before=$3 after=$4 candidates=$5 dir=
 shift 5
-for place in ` + scratchPlaces + `; do
+for place in "${TMPDIR:-/tmp}" /tmp "$HOME" /var/tmp; do
 	case $place in '' | [!/]* | *[!A-Za-z0-9/._-]*) continue ;; esac
 	mkdir -m 700 "$place/$name" 2>/dev/null || continue
 	dir=$place/$name
@@ -47,11 +43,7 @@ elif [ $# -gt 0 ] && ! command -v "$1" >/dev/null; then
 fi
 "$@" "$dir/module" "$dir/args" </dev/null`
 
-const (
-	cleanScript      = `for place in ` + scratchPlaces + `; do rm -rf "$place/$1"; done`
-	cleanPatience    = 5 * time.Second
-	pythonCandidates = "python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3"
-)
+const pythonCandidates = "python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3"
 
 func (p *program) run(ctx context.Context, t *modules.Task, name string, given *modules.Map) (modules.Output, error) {
 	scratch := ".gplay-module-" + rand.Text()
@@ -75,11 +67,6 @@ func (p *program) run(ctx context.Context, t *modules.Task, name string, given *
 		Script: runScript, Stdin: content,
 		Args: append([]string{scratch, kind, before, after, candidates}, interpreter...),
 	})
-	if ctx.Err() != nil {
-		cleaning, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanPatience)
-		defer cancel()
-		_, _ = t.Host.Run(cleaning, modules.Command{Script: cleanScript, Args: []string{scratch}}) // The first error says more.
-	}
 	if reason, refused := bytes.CutPrefix(out.Stderr, []byte(scratch+": ")); err == nil && refused {
 		err = fmt.Errorf("module %s: %s", name, bytes.TrimSpace(reason))
 	}

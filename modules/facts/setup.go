@@ -4,8 +4,8 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
+	"gplay/internal/fnmatch"
 	"gplay/internal/value"
 	"gplay/modules"
 )
@@ -89,8 +89,7 @@ func filterFacts(all *value.Map, patterns []string) *value.Map {
 }
 
 func matchesFact(pattern, name string) bool {
-	pattern = strings.ReplaceAll(pattern, "[!", "[^")
-	// A malformed pattern matches nothing.
+	pattern = fnmatch.Translate(pattern)
 	whole, _ := path.Match(pattern, name)
 	short, _ := path.Match("ansible_"+pattern, name)
 	return whole || short

@@ -73,7 +73,7 @@ func runWaitFor(ctx context.Context, t *modules.Task, a *waitArgs) (*waitResult,
 		return nil, err
 	}
 	// Log in first, so that a host that is slow or down is not taken for a closed port.
-	if _, err := t.Host.Run(ctx, modules.Command{Script: ":"}); err != nil {
+	if _, err := t.Host.Run(ctx, modules.Command{Script: ":", Plain: true}); err != nil {
 		return nil, err
 	}
 	start := time.Now()
@@ -165,13 +165,21 @@ func (w *waiter) condition() (met func(context.Context) (bool, error), awaited s
 	return w.portReady, port
 }
 
-func (w *waiter) fileGone(ctx context.Context) (bool, error) {
+func (w *waiter) look(ctx context.Context) (modules.File, error) {
 	file, err := fileops.Look(ctx, w.host, modules.Query{Path: string(w.Path), Follow: true})
+	if file.Denied {
+		err = fmt.Errorf("cannot tell whether %s exists: permission denied", w.Path)
+	}
+	return file, err
+}
+
+func (w *waiter) fileGone(ctx context.Context) (bool, error) {
+	file, err := w.look(ctx)
 	return !file.Exists, err
 }
 
 func (w *waiter) fileReady(ctx context.Context) (bool, error) {
-	file, err := fileops.Look(ctx, w.host, modules.Query{Path: string(w.Path), Follow: true})
+	file, err := w.look(ctx)
 	if err != nil || !file.Exists {
 		return false, err
 	}
@@ -180,7 +188,7 @@ func (w *waiter) fileReady(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	// A file that cannot be read yet, or has just gone, is worth another look.
-	out, err := w.host.Run(ctx, modules.Command{Script: `cat <"$1"`, Args: []string{string(w.Path)}})
+	out, err := w.host.Run(ctx, modules.Command{Script: `cat <"$1"`, Plain: true, Args: []string{string(w.Path)}})
 	if err != nil || out.Code != 0 {
 		return false, err
 	}

@@ -1,0 +1,60 @@
+// Package moduletest runs modules in tests, with no engine around them.
+package moduletest
+
+import (
+	"strings"
+	"testing"
+
+	"gplay/internal/hostops"
+	"gplay/internal/transport"
+	"gplay/internal/value"
+	"gplay/modules"
+)
+
+// Controller is a controller that has only variables.
+type Controller struct {
+	modules.Controller
+	Vars map[string]any
+}
+
+// Var returns one of Vars.
+func (c Controller) Var(name string) (any, bool, error) {
+	v, found := c.Vars[name]
+	return v, found, nil
+}
+
+// NewTask returns a task for target, with env as its environment.
+func NewTask(t testing.TB, target transport.Target, env ...string) *modules.Task {
+	pool := transport.NewPool(transport.Options{})
+	t.Cleanup(pool.Close)
+	return &modules.Task{Host: hostops.New(pool, hostops.Config{Target: target, Env: env}), Controller: Controller{}}
+}
+
+// Args reads a module's arguments from YAML.
+func Args(t testing.TB, yaml string) *modules.Map {
+	t.Helper()
+	loaded, err := value.Load("arguments", []byte(yaml), value.LoadOptions{})
+	args, ok := loaded.(*modules.Map)
+	if !ok {
+		t.Fatalf("%s is not a map: %v", yaml, err)
+	}
+	return args
+}
+
+// Expect runs a module with arguments in YAML. The result, in Python's notation,
+// must hold each of parts, except those that start with "!", which it must not.
+// It must not have failed, unless a part says 'failed'.
+func Expect(t testing.TB, task *modules.Task, module *modules.Module, yaml string, parts ...string) *modules.Map {
+	t.Helper()
+	result, err := module.Run(t.Context(), task, Args(t, yaml))
+	text := value.Repr(result)
+	if err != nil && !strings.Contains(strings.Join(parts, ""), "'failed'") {
+		t.Errorf("%s %s failed: %s", module.Name, yaml, text)
+	}
+	for _, part := range parts {
+		if wanted, negated := strings.CutPrefix(part, "!"); strings.Contains(text, wanted) == negated {
+			t.Errorf("%s %s: want %s in %s", module.Name, yaml, part, text)
+		}
+	}
+	return result
+}

@@ -1,0 +1,210 @@
+package net
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/internal/fileops"
+)
+
+type authorizedKeyArgs struct {
+	User          string       `arg:"user,required" doc:"The user whose keys these are."`
+	Key           string       `arg:"key,required" doc:"Public keys, one on each line, or the http, https or file address from which the host reads them."`
+	State         string       `arg:"state" default:"present" choices:"absent,present" doc:"Whether the keys are in the file."`
+	Path          modules.Path `arg:"path" doc:"The file, if it is not .ssh/authorized_keys in the user's home."`
+	ManageDir     bool         `arg:"manage_dir" default:"true" doc:"Make the file's folder the user's own, with mode 0700, whenever the file is written. Turn it off for a folder that is shared."`
+	KeyOptions    *string      `arg:"key_options" doc:"The options to put before each key, in place of its own."`
+	Comment       *string      `arg:"comment" doc:"The comment to put after each key, in place of its own."`
+	Exclusive     bool         `arg:"exclusive" doc:"Remove every other line from the file."`
+	Follow        bool         `arg:"follow" doc:"Write through a symbolic link instead of replacing it."`
+	ValidateCerts bool         `arg:"validate_certs" default:"true" doc:"Check the certificate of an https address."`
+}
+
+type authorizedKeyResult struct {
+	modules.Result
+	Keyfile       string  `result:"keyfile" doc:"The file."`
+	User          string  `result:"user"`
+	Key           string  `result:"key"`
+	State         string  `result:"state"`
+	Path          *string `result:"path"`
+	ManageDir     bool    `result:"manage_dir"`
+	KeyOptions    *string `result:"key_options"`
+	Comment       *string `result:"comment"`
+	Exclusive     bool    `result:"exclusive"`
+	Follow        bool    `result:"follow"`
+	ValidateCerts bool    `result:"validate_certs"`
+}
+
+var authorizedKeyModule = modules.Define(modules.Info{
+	Name:       "authorized_key",
+	Collection: "ansible.posix",
+	Summary:    "Adds or removes keys in a user's authorized_keys file.",
+	CheckMode:  true,
+	Notes: []string{
+		"Lines that the task does not concern stay exactly as they are. Keys at an address are fetched as `get_url` fetches.",
+		"A user's links must not steer what root does. So without `follow`, only keys are carried over from the target of a link that is replaced, and a folder that is a link keeps its owner and mode.",
+	},
+}, runAuthorizedKey)
+
+func runAuthorizedKey(ctx context.Context, t *modules.Task, a *authorizedKeyArgs) (*authorizedKeyResult, error) {
+	keys, err := a.givenKeys(ctx, t.Host)
+	if err != nil {
+		return nil, err
+	}
+	target, err := a.target(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := fileops.Retry(ctx, func() (fileops.Outcome, error) { return a.update(ctx, t, target, keys) })
+	return &authorizedKeyResult{
+		Result: outcome.Result(), Keyfile: target.Path, User: a.User, Key: a.Key, State: a.State, Path: orNone(string(a.Path)),
+		ManageDir: a.ManageDir, KeyOptions: a.KeyOptions, Comment: a.Comment, Exclusive: a.Exclusive, Follow: a.Follow, ValidateCerts: a.ValidateCerts,
+	}, err
+}
+
+var keyAddress = regexp.MustCompile(`^(https?|file)://`)
+
+func (a *authorizedKeyArgs) givenKeys(ctx context.Context, host modules.Host) ([]userKey, error) {
+	text := a.Key
+	if keyAddress.MatchString(text) {
+		const timeout = 10
+		r, err := newRequest(webOptions{URL: text, Agent: "ansible-httpget", ValidateCerts: a.ValidateCerts, UseProxy: true, UseNetrc: true, Decompress: true}, "", timeout)
+		if err != nil {
+			return nil, err
+		}
+		r.read = true
+		if text, err = read(ctx, host, r); err != nil {
+			return nil, err
+		}
+	}
+	var keys []userKey
+	for i, line := range splitLines(text) {
+		if isComment(line) {
+			continue
+		}
+		key := parseUserKey(line)
+		if key.blob == "" {
+			// The line is not repeated, since it may be a private key.
+			return nil, fmt.Errorf("invalid key specified: line %d is not an SSH public key", i+1)
+		}
+		key.options, key.comment = *cmp.Or(a.KeyOptions, &key.options), *cmp.Or(a.Comment, &key.comment)
+		key.options, key.comment = strings.TrimSpace(key.options), strings.TrimSpace(key.comment)
+		if parseUserKey(key.String()) != key {
+			return nil, errors.New("key_options or comment would break the key's line: look for a line break, or a space outside quotes")
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
+const accountScript = `case $1 in -*) exit ;; esac
+getent passwd "$1" 2>/dev/null && exit
+while IFS= read -r line; do case $line in "$1":*) printf '%s\n' "$line"; exit ;; esac; done </etc/passwd`
+
+func (a *authorizedKeyArgs) target(ctx context.Context, t *modules.Task) (fileops.Target, error) {
+	target := fileops.Target{Path: string(a.Path), Options: fileops.Options{Mode: fileops.Octal(0o600)}, Follow: a.Follow, MakeParents: !a.ManageDir}
+	out, err := t.Host.Run(ctx, modules.Command{Script: accountScript, Plain: true, Args: []string{a.User}})
+	if err != nil {
+		return target, err
+	}
+	if entry := strings.Split(string(out.Stdout), ":"); len(entry) >= 7 && a.User != "" {
+		target.Path, target.Owner, target.Group = cmp.Or(target.Path, path.Join(entry[5], ".ssh/authorized_keys")), entry[2], entry[3]
+	} else if !t.Check || a.Path == "" {
+		return target, fmt.Errorf("failed to look up the user %s", a.User)
+	}
+	return target, nil
+}
+
+// folderScript gives the user the folder $1, unless it is a link that is not to
+// be followed.
+const folderScript = `[ -z "$3" ] && [ -L "$1" ] && exit
+{ [ -d "$1" ] || mkdir -m 700 "$1"; } && chown -h "$2" "$1${3:+/.}" && chmod 700 "$1"`
+
+const relabelScript = `if [ -e /sys/fs/selinux/enforce ] && command -v restorecon >/dev/null; then restorecon "$@"; fi`
+
+func (a *authorizedKeyArgs) update(ctx context.Context, t *modules.Task, target fileops.Target, keys []userKey) (fileops.Outcome, error) {
+	files, err := t.Host.Look(ctx, target.Query(), modules.Query{Path: target.Path, Follow: true, Content: true})
+	if err != nil {
+		return fileops.Outcome{}, err
+	}
+	if old := files[1]; old.Denied || old.Exists && !old.Readable {
+		return fileops.Outcome{}, fmt.Errorf("cannot read %s: permission denied", target.Path)
+	}
+	before := splitLines(string(files[1].Content))
+	if files[0].LinkTarget != "" && !a.Follow {
+		before = slices.DeleteFunc(before, func(line string) bool { return parseUserKey(line).blob == "" })
+	}
+	after := a.edit(slices.Clone(before), keys)
+	if slices.Equal(before, after) {
+		return fileops.Outcome{}, nil
+	}
+	folder := fileops.Operand(path.Dir(target.Path))
+	if a.ManageDir && !t.Check {
+		if _, err := fileops.Shell(ctx, t.Host, folderScript, folder, target.Owner+":"+target.Group, flag(a.Follow)); err != nil {
+			return fileops.Outcome{}, err
+		}
+	}
+	outcome, err := fileops.PutOver(ctx, t, target, files[0], fileops.Text(joinLines(after)))
+	if err == nil && !t.Check && !files[0].Exists {
+		_, err = fileops.Shell(ctx, t.Host, relabelScript, folder, fileops.Operand(target.Path))
+	}
+	return outcome, err
+}
+
+func (a *authorizedKeyArgs) edit(lines []string, keys []userKey) []string {
+	for i, key := range keys {
+		holds := func(line string) bool { return parseUserKey(line).blob == key.blob }
+		// Of a key that is given twice the last counts, or no run would be the last to change.
+		if slices.ContainsFunc(keys[i+1:], func(later userKey) bool { return later.blob == key.blob }) {
+			continue
+		}
+		lines = slices.DeleteFunc(lines, func(line string) bool {
+			return holds(line) && (a.State == "absent" || !parseUserKey(line).equal(key))
+		})
+		if a.State == "present" && !slices.ContainsFunc(lines, holds) {
+			lines = append(lines, key.String())
+		}
+	}
+	if !a.Exclusive || a.State == "absent" {
+		return lines
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return !slices.ContainsFunc(keys, parseUserKey(line).equal) })
+}
+
+// userKey is a line of authorized_keys. It is zero for a line that is no key.
+type userKey struct{ options, kind, blob, comment string }
+
+const quoted = `"(?:\\.|[^"\\\n])*"`
+
+var (
+	userKeyLine = regexp.MustCompile(`^(?:((?:` + quoted + `|[^\s"#])(?:` + quoted + `|[^\s"])*)[ \t]+)??` +
+		`((?:ssh|ecdsa|sk|rsa|webauthn)-[\w@.-]+)[ \t]+([A-Za-z0-9+/=]+)(?:[ \t]+(.*))?$`)
+	keyOption = regexp.MustCompile(`(?:` + quoted + `|[^,"])+`)
+)
+
+func parseUserKey(line string) userKey {
+	match := userKeyLine.FindStringSubmatch(strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")))
+	if match == nil {
+		return userKey{}
+	}
+	return userKey{match[1], match[2], match[3], match[4]}
+}
+
+// equal ignores the order of options.
+func (k userKey) equal(other userKey) bool {
+	for _, key := range []*userKey{&k, &other} {
+		key.options = strings.Join(slices.Sorted(slices.Values(keyOption.FindAllString(key.options, -1))), ",")
+	}
+	return k == other
+}
+
+func (k userKey) String() string {
+	return strings.TrimLeft(k.options+" "+k.kind+" "+k.blob+" "+k.comment, " ")
+}

@@ -1,0 +1,327 @@
+package net
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gplay/modules"
+	"gplay/modules/internal/fileops"
+)
+
+// umask is the git module's option of that name.
+type umask string
+
+var octalMask = regexp.MustCompile(`^[0-7]{1,4}$`)
+
+// DecodeArg refuses a number, whose base YAML has hidden by now.
+func (u *umask) DecodeArg(v any) error {
+	text, _ := v.(string)
+	if !octalMask.MatchString(text) {
+		return errors.New("it must be octal digits in quotes")
+	}
+	*u = umask(text)
+	return nil
+}
+
+// repository is the clone on the host, during one run of the git module.
+type repository struct {
+	*gitArgs
+	task   *modules.Task
+	result gitResult
+}
+
+const gitScript = `[ -z "$1" ] || umask "$1"
+command -v "$3" >/dev/null || { echo "the host has no $3" >&2; exit 127; }
+export GIT_SSH_COMMAND="${GIT_SSH_COMMAND:-${GIT_SSH:-ssh}} $2" GIT_TERMINAL_PROMPT=0 LC_ALL=C
+shift 2
+"$@"`
+
+func (r *repository) sshOptions() string {
+	options := r.SSHOpts + " -o BatchMode=yes"
+	if r.AcceptHostkey {
+		options += " -o StrictHostKeyChecking=no"
+	} else if r.AcceptNew {
+		options += " -o StrictHostKeyChecking=accept-new"
+	}
+	if r.KeyFile != "" {
+		options += " -o IdentitiesOnly=yes -i " + fileops.Quote(string(r.KeyFile))
+	}
+	return options
+}
+
+// run runs git in dir, which may be empty.
+func (r *repository) run(ctx context.Context, dir modules.Path, arguments ...string) (modules.Output, error) {
+	out, err := r.task.Host.Run(ctx, modules.Command{
+		Script: gitScript,
+		Args:   append([]string{string(r.Umask), r.sshOptions(), string(r.Executable), "-C", string(dir)}, arguments...),
+	})
+	if err == nil && out.Code != 0 {
+		err = fmt.Errorf("git %s failed with exit code %d: %s", arguments[0], out.Code, strings.TrimSpace(string(out.Stderr)))
+	}
+	return out, err
+}
+
+// in runs git in the clone, and returns what it printed.
+func (r *repository) in(ctx context.Context, arguments ...string) (string, error) {
+	out, err := r.run(ctx, r.Dest, arguments...)
+	return strings.TrimRight(string(out.Stdout), "\n"), err
+}
+
+func (r *repository) exists(ctx context.Context) (bool, error) {
+	if r.Dest == "" {
+		return false, nil
+	}
+	sign := ".git"
+	if r.Bare {
+		sign = "objects"
+	}
+	file, err := fileops.Look(ctx, r.task.Host, modules.Query{Path: path.Join(string(r.Dest), sign), Follow: true})
+	return file.Exists, err
+}
+
+// version is what the remote says of a name. With neither branch nor tag,
+// commit is the name itself.
+type version struct{ branch, tag, commit string }
+
+func (r *repository) findVersion(ctx context.Context, name string) (version, error) {
+	branch, tag := "refs/heads/"+name, "refs/tags/"+name
+	out, err := r.run(ctx, "", "ls-remote", "--symref", r.Repo, "HEAD", branch, tag, tag+"^{}")
+	commits := map[string]string{}
+	for _, line := range splitLines(string(out.Stdout)) {
+		commit, ref, _ := strings.Cut(line, "\t")
+		if target, isLink := strings.CutPrefix(commit, "ref: refs/heads/"); isLink {
+			commits["target of "+ref] = target
+		} else {
+			commits[ref] = commit
+		}
+	}
+	switch {
+	case name == "HEAD" && commits[name] != "":
+		return version{branch: commits["target of HEAD"], commit: commits[name]}, err
+	case commits[branch] != "":
+		return version{branch: name, commit: commits[branch]}, err
+	case commits[tag] != "":
+		return version{tag: name, commit: cmp.Or(commits[tag+"^{}"], commits[tag])}, err
+	}
+	return version{commit: name}, err
+}
+
+// depthOption is empty for a commit, which a shallow fetch could miss.
+func (r *repository) depthOption(v version) []string {
+	if r.Depth < 1 {
+		return nil
+	}
+	if v.branch == "" && v.tag == "" && r.Refspec == "" {
+		r.result.Warnings = append(r.result.Warnings, "depth is ignored: it needs a branch, a tag or a refspec")
+		return nil
+	}
+	return []string{"--depth=" + strconv.Itoa(r.Depth)}
+}
+
+func (r *repository) clone(ctx context.Context) error {
+	v, err := r.findVersion(ctx, r.Version)
+	if err != nil {
+		return err
+	}
+	depth := r.depthOption(v)
+	arguments := append([]string{"clone", "--quiet"}, depth...)
+	add := func(option, text string) {
+		if text != "" {
+			arguments = append(arguments, option+"="+text)
+		}
+	}
+	add("--branch", v.branch+v.tag)
+	add("--reference", r.Reference)
+	add("--separate-git-dir", string(r.SeparateGitDir))
+	if r.Bare {
+		arguments = append(arguments, "--bare")
+	} else {
+		add("--origin", r.Remote)
+	}
+	if r.SingleBranch {
+		arguments = append(arguments, "--single-branch")
+	}
+	_, err = r.run(ctx, "", append(arguments, "--", r.Repo, string(r.Dest))...)
+	if err == nil && r.Bare && r.Remote != "origin" {
+		_, err = r.in(ctx, "remote", "add", r.Remote, r.Repo)
+	}
+	if err == nil && r.Refspec != "" {
+		_, err = r.in(ctx, slices.Concat([]string{"fetch", "--update-head-ok"}, depth, []string{r.Remote, r.Refspec})...)
+	}
+	if err != nil {
+		return err
+	}
+	return r.switchTo(ctx, v)
+}
+
+// branchRef returns where the clone keeps a branch of the remote.
+func (r *repository) branchRef(branch string) string {
+	if r.Bare {
+		return "refs/heads/" + branch
+	}
+	return "refs/remotes/" + r.Remote + "/" + branch
+}
+
+func (r *repository) fetch(ctx context.Context, v version) error {
+	depth := r.depthOption(v)
+	narrow := depth != nil || r.SingleBranch
+	arguments := slices.Concat([]string{"fetch", "--force", "--update-head-ok", "--recurse-submodules=no"}, depth, []string{r.Remote})
+	switch {
+	case narrow && v.branch != "":
+		arguments = append(arguments, "refs/heads/"+v.branch+":"+r.branchRef(v.branch))
+	case narrow && v.tag != "":
+		arguments = append(arguments, "refs/tags/"+v.tag+":refs/tags/"+v.tag)
+	case depth == nil:
+		arguments = append(arguments, "refs/heads/*:"+r.branchRef("*"), "refs/tags/*:refs/tags/*")
+	}
+	if r.Refspec != "" {
+		arguments = append(arguments, r.Refspec)
+	}
+	_, err := r.in(ctx, arguments...)
+	return err
+}
+
+// switchTo checks out a version that has been fetched, and reports the change.
+func (r *repository) switchTo(ctx context.Context, v version) (err error) {
+	ref, checkout := v.commit, []string{"checkout", "--quiet", "--force"}
+	if v.branch != "" {
+		ref, checkout = r.branchRef(v.branch), append(checkout, "-B", v.branch)
+	} else if v.tag != "" {
+		ref = "refs/tags/" + v.tag
+	}
+	if r.result.After, err = r.in(ctx, "rev-parse", "--verify", ref+"^{commit}"); err != nil {
+		return fmt.Errorf("cannot check out %s: %w", r.Version, err)
+	}
+	if r.VerifyCommit {
+		if err := r.verify(ctx, ref); err != nil {
+			return err
+		}
+	}
+	if r.Bare {
+		err = r.pointHead(ctx, v, ref)
+	} else if _, err = r.in(ctx, append(checkout, ref, "--")...); err == nil && r.Recursive {
+		err = r.updateSubmodules(ctx)
+	}
+	if before := r.result.Before; err == nil && (before == nil || *before != r.result.After) {
+		r.result.Changed = true
+		err = r.diff(ctx)
+	}
+	return err
+}
+
+// pointHead makes a bare repository's HEAD the version, so that the next run
+// finds it there.
+func (r *repository) pointHead(ctx context.Context, v version, ref string) (err error) {
+	if v.branch != "" {
+		_, err = r.in(ctx, "symbolic-ref", "HEAD", ref)
+	} else {
+		_, err = r.in(ctx, "update-ref", "--no-deref", "HEAD", r.result.After)
+	}
+	return err
+}
+
+func (r *repository) diff(ctx context.Context) (err error) {
+	if !r.task.Diff {
+		return nil
+	}
+	text := ">> Newly checked out " + r.result.After
+	if r.result.Before != nil {
+		text, err = r.in(ctx, "diff", "--no-ext-diff", *r.result.Before, r.result.After, "--")
+	}
+	r.result.Diff = []modules.Diff{{Prepared: text + "\n"}}
+	return err
+}
+
+var validSignature = regexp.MustCompile(`(?m)^\[GNUPG:\] VALIDSIG .* (\w+)$`)
+
+func (r *repository) verify(ctx context.Context, ref string) error {
+	kind, err := r.in(ctx, "cat-file", "-t", ref)
+	if err != nil {
+		return err
+	}
+	out, err := r.run(ctx, r.Dest, "verify-"+kind, "--raw", ref)
+	if err != nil {
+		return fmt.Errorf("failed to verify the GPG signature of %s: %w", r.Version, err)
+	}
+	signer := validSignature.FindSubmatch(out.Stderr)
+	allowed := func(fingerprint string) bool {
+		return signer != nil && strings.EqualFold(fingerprint, string(signer[1]))
+	}
+	if len(r.GPGAllowlist) > 0 && !slices.ContainsFunc(r.GPGAllowlist, allowed) {
+		return fmt.Errorf("the gpg_allowlist does not include the key that signed %s", r.Version)
+	}
+	return nil
+}
+
+func (r *repository) updateSubmodules(ctx context.Context) error {
+	listed, err := fileops.Look(ctx, r.task.Host, modules.Query{Path: path.Join(string(r.Dest), ".gitmodules")})
+	if err != nil || !listed.Exists {
+		return err
+	}
+	update := []string{"submodule", "update", "--init", "--recursive"}
+	if r.TrackSubmodules {
+		update = append(update, "--remote")
+	}
+	if r.Force {
+		update = append(update, "--force")
+	}
+	status := []string{"submodule", "foreach", "--quiet", "--recursive", "git rev-parse HEAD"}
+	var outputs [4]string
+	for i, command := range [][]string{status, {"submodule", "sync", "--recursive"}, update, status} {
+		if outputs[i], err = r.in(ctx, command...); err != nil {
+			return err
+		}
+	}
+	r.result.SubmodulesChanged = outputs[0] != outputs[3]
+	r.result.Changed = r.result.Changed || r.result.SubmodulesChanged
+	return nil
+}
+
+// relocate moves the repository to separate_git_dir, if it is elsewhere.
+func (r *repository) relocate(ctx context.Context) error {
+	if r.SeparateGitDir == "" {
+		return nil
+	}
+	current, err := r.in(ctx, "rev-parse", "--absolute-git-dir")
+	if err != nil {
+		return err
+	}
+	const script = `if [ "$1" -ef "$2" ]; then :; elif [ -e "$2" ]; then echo "separate_git_dir $2 already exists" >&2; exit 1; else
+	case $2 in /*) printf %s "$2" ;; *) printf %s "$PWD/$2" ;; esac; fi`
+	wanted, err := fileops.Shell(ctx, r.task.Host, script, current, string(r.SeparateGitDir))
+	if err != nil || len(wanted) == 0 {
+		return err
+	}
+	r.result.Changed, r.result.GitDirBefore, r.result.GitDirNow = true, current, string(wanted)
+	if !r.task.Check {
+		_, err = r.in(ctx, "init", "--quiet", "--separate-git-dir="+string(wanted))
+	}
+	return err
+}
+
+var archiveFormats = map[string]string{".zip": "zip", ".tar": "tar", ".gz": "tar.gz", ".tgz": "tgz"}
+
+// archiveScript prints "changed" if the archive is not what git would make now.
+const archiveScript = `mask=$1 git=$2 dest=$3 file=$4 check=$5
+shift 5
+[ -z "$mask" ] || umask "$mask"
+"$git" -C "$dest" archive "$@" HEAD | cmp -s - "$file" && exit
+echo changed
+[ -z "$check" ] || exit 0
+trap 'rm -f "$file.$$.tmp"' EXIT
+set -C
+"$git" -C "$dest" archive "$@" HEAD >"$file.$$.tmp" && mv -f "$file.$$.tmp" "$file"`
+
+func (r *repository) archive(ctx context.Context) error {
+	out, err := fileops.Shell(ctx, r.task.Host, archiveScript, string(r.Umask), string(r.Executable), string(r.Dest),
+		fileops.Operand(string(r.Archive)), flag(r.task.Check), "--format="+archiveFormats[path.Ext(string(r.Archive))], "--prefix="+r.ArchivePrefix)
+	r.result.Changed = r.result.Changed || len(out) > 0
+	return err
+}

@@ -1,0 +1,202 @@
+package net
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gplay/internal/value"
+	"gplay/modules"
+)
+
+// webOptions are the options that uri and get_url share.
+type webOptions struct {
+	URL           string       `arg:"url,required" doc:"The address."`
+	Headers       *modules.Map `arg:"headers" doc:"Headers to send."`
+	Unredirected  []string     `arg:"unredirected_headers" doc:"The headers not to send again after a redirect."`
+	Agent         string       `arg:"http_agent" default:"ansible-httpget" doc:"The User-Agent header."`
+	Password      string       `arg:"url_password,secret" aliases:"password" doc:"The password for Basic or Digest authentication."`
+	ForceBasic    bool         `arg:"force_basic_auth" doc:"Send the user and password at once, without waiting for a 401."`
+	UseNetrc      bool         `arg:"use_netrc" default:"true" doc:"Look for a user and password in ~/.netrc on the host."`
+	UseProxy      bool         `arg:"use_proxy" default:"true" doc:"Honour http_proxy and https_proxy in the host's environment."`
+	UseGSSAPI     bool         `arg:"use_gssapi" doc:"Must be false: Kerberos is not supported."`
+	ValidateCerts bool         `arg:"validate_certs" default:"true" doc:"Check the server's certificate."`
+	ClientCert    modules.Path `arg:"client_cert" doc:"A PEM file on the host with the client's certificate, and perhaps its key."`
+	ClientKey     modules.Path `arg:"client_key" doc:"A PEM file on the host with the client's key."`
+	Ciphers       []string     `arg:"ciphers" doc:"The TLS ciphers to offer, by OpenSSL's names."`
+	Decompress    bool         `arg:"decompress" default:"true" doc:"Unpack a response whose Content-Encoding is gzip."`
+}
+
+var webNotes = []string{
+	"The request starts from the host, which needs curl or wget. The address, headers, body and password reach them in a private file, not on a command line. A failure to connect is told in that program's words.",
+	"GNU wget has no `unix_socket` or `ciphers`. BusyBox's wget takes everything on its command line, the address included, so passwords, certificates and headers that may hold a secret are refused with it. It also knows only GET and POST, follows redirects by itself, drops the body of an error, and outside Alpine needs `validate_certs: false` for HTTPS.",
+	"After a redirect to another server, `url_username` and `url_password` are not sent, even with `force_basic_auth`. A password in `url` is left out of the result.",
+}
+
+// request is what to fetch, and how.
+type request struct {
+	webOptions
+	user, method string
+	header       http.Header
+	body         []byte
+	// bodyFile is a file on the host to send in place of body.
+	bodyFile         string
+	timeout          int
+	redirects        string
+	caPath, unixPath string
+	// read asks for the response's body even if it is not JSON.
+	read bool
+}
+
+var token = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+
+// newRequest makes a GET request that follows redirects.
+func newRequest(options webOptions, user string, timeout int) (*request, error) {
+	r := &request{webOptions: options, user: user, method: http.MethodGet, timeout: timeout, redirects: "urllib2", header: http.Header{}}
+	if r.UseGSSAPI {
+		return nil, errors.New("use_gssapi is not supported")
+	}
+	if timeout <= 0 {
+		return nil, errors.New("timeout must be a positive number of seconds")
+	}
+	r.header.Set("User-Agent", r.Agent)
+	r.header.Set("Accept-Encoding", "identity")
+	for name, v := range r.Headers.All() {
+		if !token.MatchString(value.Str(name)) {
+			return nil, fmt.Errorf("%q is not a header's name", value.Str(name))
+		}
+		r.header.Set(value.Str(name), value.Str(v))
+	}
+	return r, r.setURL(strings.TrimSpace(options.URL))
+}
+
+// setURL also moves a user and password out of the address.
+func (r *request) setURL(address string) error {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return fmt.Errorf("the url is malformed: %w", errors.Unwrap(err))
+	}
+	if r.URL = address; parsed.User != nil {
+		if r.user == "" {
+			r.user = parsed.User.Username()
+			r.Password, _ = parsed.User.Password()
+		}
+		parsed.User = nil
+		r.URL = parsed.String()
+	}
+	if !slices.Contains([]string{"http", "https", "ftp", "file"}, parsed.Scheme) {
+		return fmt.Errorf("unknown url type: %q", r.URL)
+	}
+	if parsed.Scheme != "file" && strings.Contains(r.URL, " ") {
+		return fmt.Errorf("the url %q holds a space: write it as %%20", r.URL)
+	}
+	return nil
+}
+
+func (r *request) parsedURL() *url.URL {
+	parsed, _ := url.Parse(r.URL) // setURL has checked it.
+	return parsed
+}
+
+func (r *request) isHTTP() bool { return strings.HasPrefix(r.parsedURL().Scheme, "http") }
+
+func (r *request) hasBody() bool { return r.body != nil || r.bodyFile != "" }
+
+func (r *request) setDefault(name, text string) {
+	if r.header.Values(name) == nil {
+		r.header.Set(name, text)
+	}
+}
+
+// headerLines returns the headers to send, with the cookies gathered so far.
+func (r *request) headerLines(jar http.CookieJar) []string {
+	sent := &http.Request{Header: r.header.Clone()}
+	if r.user != "" && r.ForceBasic {
+		sent.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(r.user+":"+r.Password)))
+	}
+	if sent.Header.Get("Cookie") == "" {
+		for _, cookie := range jar.Cookies(r.parsedURL()) {
+			sent.AddCookie(cookie)
+		}
+	}
+	var lines []string
+	for name := range sent.Header {
+		lines = append(lines, name+": "+sent.Header.Get(name))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+const maxRedirects = 10
+
+// fetch sends the request, and follows redirects one by one, so that every
+// client on the host treats them alike.
+func (s *session) fetch(ctx context.Context, r request) (*response, error) {
+	jar, _ := cookiejar.New(nil) // It never fails.
+	var cookies []*http.Cookie
+	for hop := 0; ; hop++ {
+		answer, err := s.exchange(ctx, &r, r.headerLines(jar))
+		if err != nil {
+			return nil, err
+		}
+		received := (&http.Response{Header: answer.header}).Cookies()
+		jar.SetCookies(r.parsedURL(), received)
+		cookies = append(cookies, received...)
+		answer.cookies, answer.redirected = cookies, answer.redirected || hop > 0
+		if hop == maxRedirects || !r.follows(answer) {
+			return answer, nil
+		}
+		if err := r.redirect(answer); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (r *request) follows(answer *response) bool {
+	if !slices.Contains([]int{301, 302, 303, 307, 308}, answer.status) || answer.location() == "" {
+		return false
+	}
+	safe := r.method == http.MethodGet || r.method == http.MethodHead
+	switch r.redirects {
+	case "all", "yes":
+		return true
+	case "safe":
+		return safe
+	case "urllib2":
+		return safe || r.method == http.MethodPost && answer.status <= http.StatusSeeOther
+	}
+	return false
+}
+
+func (r *request) redirect(answer *response) error {
+	from := r.parsedURL()
+	to, err := url.Parse(answer.location())
+	if err != nil || to.Scheme == "file" {
+		return fmt.Errorf("the server redirects to %q, which is not allowed", answer.location())
+	}
+	upgraded := from.Scheme == "http" && to.Scheme == "https"
+	if to.Host != from.Host || to.Scheme != from.Scheme && !upgraded {
+		r.user, r.Password = "", ""
+	}
+	r.header = r.header.Clone()
+	for _, name := range r.Unredirected {
+		r.header.Del(name)
+		r.ForceBasic = r.ForceBasic && !strings.EqualFold(name, "Authorization")
+	}
+	if answer.status <= http.StatusSeeOther {
+		r.body, r.bodyFile = nil, ""
+		r.header.Del("Content-Type")
+		r.header.Del("Content-Length")
+		if r.method == http.MethodPost || r.method != http.MethodHead && answer.status != http.StatusMovedPermanently {
+			r.method = http.MethodGet
+		}
+	}
+	return r.setURL(to.String())
+}
