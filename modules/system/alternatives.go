@@ -101,7 +101,7 @@ func runAlternatives(ctx context.Context, t *modules.Task, a *alternativesArgs) 
 	}
 	var look batch
 	display, exists := look.exec("update-alternatives", "--display", a.Name), look.shell(`[ -e "$1" ]`, string(a.Path))
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	if display.code == 127 {

@@ -15,7 +15,10 @@ import (
 
 // batch is a list of shell steps that run in one round trip, each with its own
 // output and exit code. The steps' words reach no command line but their own.
-type batch struct{ steps []*step }
+type batch struct {
+	steps []*step
+	plain bool
+}
 
 // step is one command of a batch, and what it left once the batch has run.
 type step struct {
@@ -105,6 +108,12 @@ func describeFailure(err error) *toolFailure {
 	return nil
 }
 
+// query is a quicker run, for steps that leave nothing in the background.
+func (b *batch) query(ctx context.Context, t *modules.Task) error {
+	b.plain = true
+	return b.run(ctx, t)
+}
+
 // apply runs the batch, unless the task is in check mode.
 func (b *batch) apply(ctx context.Context, t *modules.Task) error {
 	if t.Check {
@@ -123,7 +132,7 @@ func (b *batch) run(ctx context.Context, t *modules.Task) error {
 	if strings.ContainsRune(script, 0) {
 		return errors.New("an option holds a null byte")
 	}
-	out, err := t.Host.Run(ctx, modules.Command{Script: `eval "$1"`, Args: []string{script}})
+	out, err := t.Host.Run(ctx, modules.Command{Script: `eval "$1"`, Args: []string{script}, Plain: b.plain})
 	if err != nil {
 		return err
 	}

@@ -109,7 +109,7 @@ func (a *cronArgs) read(ctx context.Context, t *modules.Task) (string, error) {
 	} else {
 		table = look.shell(crontabPrelude+`crontab ${user:+-u "$user"} -l`, a.User)
 	}
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return "", err
 	}
 	if !table.ok() && (table.code != 1 || !noCrontab.MatchString(table.stderr)) {

@@ -57,7 +57,7 @@ func runGetent(ctx context.Context, t *modules.Task, a *getentArgs) (*modules.Re
 	}
 	var look batch
 	query := look.getent(a.Database, a.Service, keys...)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	fact := "getent_" + a.Database

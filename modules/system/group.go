@@ -52,7 +52,7 @@ func runGroup(ctx context.Context, t *modules.Task, a *groupArgs) (*groupResult,
 	}
 	var look batch
 	tool, entry := look.shell(accountToolScript, "groupadd"), look.getent("group", accountSource(a.Local), a.Name)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	result, changes := &groupResult{Name: a.Name, State: a.State}, newChanges()
@@ -106,7 +106,7 @@ func (a *groupArgs) editFiles(ctx context.Context, t *modules.Task, old record) 
 	}
 	var look batch
 	users := look.read(passwdFile)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	if name := primaryUser(users.stdout, old.field(idField), ""); name != "" && !a.Force {

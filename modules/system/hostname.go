@@ -60,7 +60,7 @@ func runHostname(ctx context.Context, t *modules.Task, a *hostnameArgs) (*hostna
 	file := nameFileFor(a.Use)
 	var look batch
 	systemd, kept, names := look.shell(hasSystemd+` && have hostnamectl`), look.read(file.path), look.shell(namesScript)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	current, _, _ := strings.Cut(names.stdout, "\n")

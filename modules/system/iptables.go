@@ -89,7 +89,7 @@ func runIptables(ctx context.Context, t *modules.Task, a *iptablesArgs) (*iptabl
 		}
 		firewalls = append(firewalls, f)
 	}
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	for _, f := range firewalls {

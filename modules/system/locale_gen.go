@@ -50,7 +50,7 @@ func runLocaleGen(ctx context.Context, t *modules.Task, a *localeGenArgs) (*loca
 	list := look.shell(`cat "$1"`, localeList).must(`the package "locales" may be missing`)
 	supported := look.shell(`cat /usr/share/i18n/SUPPORTED /usr/local/share/i18n/SUPPORTED`)
 	generated := look.exec("locale", "-a").must("")
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	known, changes := splitLines(supported.stdout+list.stdout), newChanges()

@@ -57,7 +57,7 @@ func runModprobe(ctx context.Context, t *modules.Task, a *modprobeArgs) (*modpro
 	var look, change batch
 	loaded := look.shell(loadedScript, kernelName(a.Name), pattern)
 	mentions := look.shell(`grep -ls -e "$1" "$2"*.conf "$3"*.conf`, pattern, bootModulesDir, moduleOptionsDir)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return result, err
 	}
 	changes := newChanges()
@@ -105,7 +105,7 @@ func (a *modprobeArgs) persist(ctx context.Context, t *modules.Task, paths []str
 	for _, path := range paths {
 		files[path] = look.read(path)
 	}
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return err
 	}
 	if err := load.converge(ctx, t, a.Name, files, r); err != nil {

@@ -112,7 +112,7 @@ func (m *mountPoint) look(ctx context.Context) error {
 	missing := look.shell(`dir=$1; while [ ! -e "$dir" ] && [ ! -L "$dir" ]; do printf '%s\n' "$dir"; dir=$(dirname -- "$dir"); done`, m.entry.path)
 	bound := look.shell(`[ "$1" -ef "$2" ]`, m.entry.source, m.entry.path)
 	device := look.shell(`case $1 in UUID=*|LABEL=*|PARTUUID=*|PARTLABEL=*) findfs "$1" ;; /dev/*) readlink -f "$1" ;; esac`, m.entry.source)
-	if err := look.run(ctx, m.task); err != nil {
+	if err := look.query(ctx, m.task); err != nil {
 		return err
 	}
 	m.table, m.missing = table.stdout, splitLines(missing.stdout)

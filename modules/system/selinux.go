@@ -57,7 +57,7 @@ func runSELinux(ctx context.Context, t *modules.Task, a *selinuxArgs) (*selinuxR
 	if a.UpdateKernel {
 		kernels = look.shell(`! have grubby || grubby --info=ALL`).must("unable to run grubby")
 	}
-	if err := errors.Join(oneLine("policy", a.Policy), look.run(ctx, t)); err != nil {
+	if err := errors.Join(oneLine("policy", a.Policy), look.query(ctx, t)); err != nil {
 		return nil, err
 	}
 	oldPolicy := selinuxSetting("SELINUXTYPE").get(splitLines(config.stdout))

@@ -17,7 +17,7 @@ var serviceModule = modules.Define(modules.Info{
 	Summary: "Starts, stops and enables a service, under systemd, OpenRC or SysV init scripts.",
 	Notes: []string{
 		"The host is asked which init it runs; the fact `service_mgr` is not consulted. Under systemd this is systemd_service, and takes its options too.",
-		"An init script is asked for its own status, and only the exit code counts. Its result has no `status` details.",
+		"An init script is asked for its own status, and only the exit code counts. It is enabled if a runlevel from 2 to 5 starts it. Ansible can report a change on every run for either. Its result has no `status` details.",
 		"Upstart, runit and the BSDs' service managers are not supported. OpenRC is tested only against its documented commands, not on a host that runs it.",
 	},
 }, runService)

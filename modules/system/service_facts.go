@@ -43,7 +43,7 @@ func runServiceFacts(ctx context.Context, t *modules.Task, _ *struct{}) (*module
 	scripts := look.shell(`! have rc-status && have service && service --status-all 2>&1`)
 	openRC := look.shell(`have rc-status && rc-status --nocolor --servicelist`)
 	runlevels := look.shell(`have rc-update && rc-update show -v`)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	services := serviceFacts{}

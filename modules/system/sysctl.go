@@ -58,7 +58,7 @@ func runSysctl(ctx context.Context, t *modules.Task, a *sysctlArgs) (*modules.Re
 	}
 	var look batch
 	file, live := look.read(string(a.File)), look.exec("sysctl", "-n", a.Name)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	stale := !slices.Equal(strings.Fields(live.stdout), strings.Fields(wanted))

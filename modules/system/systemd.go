@@ -96,7 +96,7 @@ func manageUnit(ctx context.Context, t *modules.Task, a *unitArgs, look *batch) 
 	}
 	u := &unit{unitArgs: a, result: &unitResult{}, changes: newChanges()}
 	if a.Name == "" {
-		return u.result, look.run(ctx, t)
+		return u.result, look.query(ctx, t)
 	}
 	u.result.Name = &a.Name
 	if err := u.look(ctx, t, look); err != nil {
@@ -113,7 +113,7 @@ func (u *unit) look(ctx context.Context, t *modules.Task, look *batch) error {
 	show := u.systemctl(look, "show", "--", u.Name)
 	u.fileState = u.systemctl(look, "is-enabled", "--", u.Name)
 	script := look.shell(`[ -x "/etc/init.d/${1%.service}" ]`, u.Name)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return err
 	}
 	status := parseUnitStatus(show.stdout)
@@ -124,7 +124,7 @@ func (u *unit) look(ctx context.Context, t *modules.Task, look *batch) error {
 	case load != "":
 		u.found = load != "not-found"
 		if u.found && load != "masked" && status["LoadError"] != "" {
-			return fmt.Errorf("Error loading unit file '%s': %s", u.Name, status["LoadError"]) //nolint:staticcheck // Ansible's words
+			return fmt.Errorf("Error loading unit file '%s': %s", u.Name, status["LoadError"])
 		}
 	case u.fileState.text() != "" && u.fileState.text() != "not-found":
 		u.found = true // a template, or there is no manager to ask

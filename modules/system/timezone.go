@@ -47,7 +47,7 @@ func runTimezone(ctx context.Context, t *modules.Task, a *timezoneArgs) (*module
 	var look, change batch
 	zone, clock := look.shell(currentZoneScript, a.Name), look.read("/etc/adjtime")
 	known := look.shell(`[ "$(head -c 4 "/usr/share/zoneinfo/$1")" = TZif ]`, a.Name)
-	if err := look.run(ctx, t); err != nil {
+	if err := look.query(ctx, t); err != nil {
 		return nil, err
 	}
 	changes := newChanges()

@@ -68,7 +68,7 @@ func (u *user) look(ctx context.Context) error {
 	}
 	files := look.shell(`have useradd || cat /etc/group`)
 	home := look.shell(homeExistsScript, "passwd", source, u.Name, string(u.Home))
-	if err := look.run(ctx, u.task); err != nil {
+	if err := look.query(ctx, u.task); err != nil {
 		return err
 	}
 	u.passwd, u.shadow = findRecord(passwd.stdout, nameField, u.Name), findRecord(shadow.stdout, nameField, u.Name)

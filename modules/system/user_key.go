@@ -37,7 +37,7 @@ func (u *user) provideKey(ctx context.Context) error {
 		return b.exec("ssh-keygen", "-l", "-f", file), b.read(file + ".pub")
 	}
 	fingerprint, public := describe(&look)
-	if err := look.run(ctx, u.task); err != nil {
+	if err := look.query(ctx, u.task); err != nil {
 		return err
 	}
 	if !exists.ok() || u.Force {

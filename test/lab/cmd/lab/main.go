@@ -33,8 +33,7 @@ With $LAB_DIR set, as it is for COMMAND, these act on that lab:
   lab add KIND HOST...       boot new hosts at new addresses
   lab enter COMMAND...       run COMMAND where the hosts can be reached
 
-  lab prepare [KIND...]      only fill the cache
-`
+  lab prepare [KIND...]      only fill the cache`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -60,7 +59,7 @@ func run(ctx context.Context, args []string) error {
 		return steer(ctx, args[0], args[1:])
 	}
 	flags := flag.NewFlagSet("lab", flag.ExitOnError)
-	flags.Usage = func() { fmt.Fprint(os.Stderr, usage) }
+	flags.Usage = func() { fmt.Fprintln(os.Stderr, usage) }
 	files := flags.String("files", "", "")
 	var wanted []request
 	for _, kind := range lab.Kinds() {
