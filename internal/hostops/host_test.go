@@ -8,9 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"gplay/internal/hostops"
 	"gplay/internal/transport"
@@ -203,6 +206,23 @@ func TestWrite(t *testing.T) {
 		wantFile(t, written.BackupFile, noise(300000))
 		wantNames(t, dir+"/a/b", "file", filepath.Base(written.BackupFile))
 	})
+}
+
+func TestWriteKeepsExtendedAttributes(t *testing.T) {
+	h, path := connect(t, hostops.Config{Target: transport.Target{Local: true}}), t.TempDir()+"/file"
+	must(t, os.WriteFile(path, nil, 0o644))
+	if err := unix.Setxattr(path, "user.note", []byte("x"), 0); err != nil || runtime.GOOS != "linux" {
+		t.Skipf("no extended attributes here: %v", err)
+	}
+	for _, perm := range []uint32{0o644, 0o600, 0o640} {
+		write := content(path, []byte("new"))
+		write.Perm = &perm
+		_, err := h.Write(t.Context(), write)
+		must(t, err)
+		if _, err := unix.Getxattr(path, "user.note", nil); err != nil || look(t, h, modules.Query{Path: path}).Perm != perm {
+			t.Errorf("mode %o: %v", perm, err)
+		}
+	}
 }
 
 func TestWriteThatFailsLeavesTheOldFile(t *testing.T) {

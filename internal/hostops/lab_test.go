@@ -81,13 +81,13 @@ func (h labHost) exercise(t *testing.T, become transport.Become, user string) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
-		_, _ = h.Shell(ctx, "until pidof sleep; do usleep 20000 || timeout 0.02 tail -f /dev/null; done; :")
+		_, _ = h.Shell(ctx, "until [ -e /tmp/started ]; do sleep 0.02; done")
 		cancel()
 	}()
-	if _, err := host.Run(ctx, sh("sleep 600; :")); !errors.Is(err, context.Canceled) {
+	if _, err := host.Run(ctx, sh("sleep 600 & touch /tmp/started; wait")); !errors.Is(err, context.Canceled) {
 		t.Errorf("%+v: cancelling gave %v", become, err)
 	}
-	if left := h.sh(t, "pidof sleep; ls -A /tmp | grep gplay; :"); left != "" {
+	if left := h.sh(t, "rm /tmp/started; cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\\0' ' ' | grep -o 'sleep 60[0]' || :; ls -A /tmp | grep gplay || :"); left != "" {
 		t.Errorf("%+v left %s", become, left)
 	}
 }

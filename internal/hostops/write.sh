@@ -1,4 +1,4 @@
-# Replaces a file atomically. A small file that needs no other owner and no
+# Replaces a file atomically. A small new file that needs no other owner and no
 # execute bit costs two processes: stat and mv.
 path=$1 dir=$2 tmp=$3 source=$4 data=$5 size=$6 expect=$7 seen=$8 old=$9; shift 9
 perm=$1 owner=$2 group=$3 parents=$4 backup=$5 in_place=$6; shift 6
@@ -80,6 +80,13 @@ if [ -z "$exact" ] && [ "$in_place" != only ]; then
     chown "$old_uid:$old_gid" "$tmp" 2>/dev/null || chgrp "$old_gid" "$tmp" 2>/dev/null
   fi
   give_away "$tmp" || exit
+fi
+if [ -n "$old" ] && [ "$in_place" != only ] && [ ! -L "$path" ]; then
+  # An ACL comes with the old mode, which must not show the content to more users.
+  if [ $((${old%%:*} & ~perm & 36)) = 0 ]; then keep=xattr,mode; else keep=xattr; fi
+  if cp --attributes-only --preserve=$keep "$path" "$tmp" 2>/dev/null && [ $keep = xattr ]; then :
+  elif [ "${old%%:*}" != "$f_perm" ]; then exact=
+  fi
 fi
 if [ "$in_place" != only ] && { [ -z "$exact" ] || [ "$f_perm" != "$perm" ]; }; then
   exact=; octal "$perm"; chmod "$octal" "$tmp" || exit

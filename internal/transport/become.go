@@ -17,7 +17,7 @@ var (
 	errNeedsTerminal = errors.New("a terminal is required")
 
 	// needsTerminal matches sudo under requiretty, and some versions of su.
-	needsTerminal = regexp.MustCompile(`must have a tty|must be run from a terminal|must be a tty`)
+	needsTerminal = regexp.MustCompile(`must have a tty|must be run from a terminal|must be a tty|terminal is required`)
 	// passwordPrompt matches a prompt that gplay cannot choose, as su's.
 	passwordPrompt = regexp.MustCompile(`(?i)(password|passwort|mot de passe|contraseña|senha|wachtwoord|lösenord|hasło|heslo|пароль|密码|密碼|パスワード|암호)[^:：]{0,64}[:：]$`)
 )
@@ -145,7 +145,7 @@ func (e *escalation) escalate(ctx context.Context, loginShell, p *process, g *gr
 		case <-g.signals:
 			return nil
 		case <-g.said.grown:
-			if !passwordPrompt.MatchString(g.said.String()) {
+			if !e.isPrompt(g.said.String(), g.marker) {
 				continue
 			}
 			if err := e.answer(p, sent); err != nil {
@@ -154,11 +154,23 @@ func (e *escalation) escalate(ctx context.Context, loginShell, p *process, g *gr
 			sent = true
 			g.said.reset()
 		case <-p.done:
-			return e.failure(g.said.String(), sent)
+			return e.failure(e.quote(g), sent)
 		case <-ctx.Done():
-			return fmt.Errorf("%w: %s", context.Cause(ctx), &g.said)
+			return fmt.Errorf("%w: %s", context.Cause(ctx), e.quote(g))
 		}
 	}
+}
+
+func (e *escalation) isPrompt(said, marker string) bool {
+	return passwordPrompt.MatchString(said) && (e.method() != "sudo" || strings.Contains(said, marker[1:]+" password:"))
+}
+
+// quote returns what the host said, less the password that a terminal may echo.
+func (e *escalation) quote(g *greeting) string {
+	if secret := strings.Join(strings.Fields(e.Password), " "); secret != "" {
+		return strings.ReplaceAll(g.said.String(), secret, "********")
+	}
+	return g.said.String()
 }
 
 func (e *escalation) answer(p *process, again bool) error {

@@ -44,7 +44,7 @@ func (l *login) kill(ctx context.Context, victim *shell, how fate) {
 	}
 	if err == nil {
 		defer killer.hangUp()
-		err = killTree(ctx, killer, victim.pid, how == abort)
+		err = killTree(ctx, killer, victim, how == abort)
 	}
 	if err != nil && how == abort {
 		l.conn.dialer.warnOnce(fmt.Sprintf("a command may still be running on %s: %v", cmp.Or(l.conn.target.Name, "this machine"), err))
@@ -53,7 +53,7 @@ func (l *login) kill(ctx context.Context, victim *shell, how fate) {
 
 // killTree ends a shell and its descendants: with orphans, also those whose
 // parents have gone.
-func killTree(ctx context.Context, killer *shell, root int, orphans bool) error {
+func killTree(ctx context.Context, killer, victim *shell, orphans bool) error {
 	var table processTable
 	send := func(signals string, pids []int) error {
 		args := []string{signals}
@@ -66,6 +66,11 @@ func killTree(ctx context.Context, killer *shell, root int, orphans bool) error 
 	}
 	if err := send("", nil); err != nil {
 		return err
+	}
+	root := victim.pid
+	// The second session may have reached another container or machine.
+	if entry, _ := table.find(root); entry.pid == 0 || entry.started != victim.started {
+		return errors.New("its shell was not found")
 	}
 	// The tree is frozen first, or a child could lose its parent unseen. The
 	// shell itself is not: sudo would stop along with it.

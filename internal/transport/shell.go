@@ -45,6 +45,7 @@ type shell struct {
 	stdout, stderr stream
 	become         Become
 	pid            int
+	started        int               // in the kernel's clock ticks; 0 where unknown
 	scripts        map[string]string // a script's text to its function's name
 }
 
@@ -136,6 +137,8 @@ func (s *shell) await(ctx context.Context, call *Call, signals <-chan signal) (o
 				result.code = code
 			}
 			switch got.word {
+			case "started":
+				s.started, _ = strconv.Atoi(got.value)
 			case "ready":
 				uploadFault = make(chan error, 1)
 				go s.upload(call.Upload, uploadFault)
@@ -220,9 +223,15 @@ func (g *greeting) next(ctx context.Context, p *process) error {
 	}
 }
 
+// introduce says which process the shell is.
+const introduce = `
+[ ! -r /proc/$$/stat ] || { read -r gplay_line </proc/$$/stat; set -- ${gplay_line##*) }; echo "$gplay_mark started ${20}"; }
+gplay_end $$
+`
+
 // greet defines the prelude and learns the shell's process id.
 func (s *shell) greet(ctx context.Context, g *greeting) error {
-	s.send([]byte(prelude + "gplay_mark=" + g.marker + "; gplay_end $$\n"))
+	s.send([]byte(prelude + "gplay_mark=" + g.marker + introduce))
 	result, err := s.await(ctx, &Call{Plain: true}, g.signals)
 	if errors.Is(err, errShellDied) {
 		return fmt.Errorf("the host did not start a shell: %s", &g.said)

@@ -1,0 +1,128 @@
+// Bench measures gplay beside ansible-core, Mitogen and a floor of bare SSH,
+// on hosts that one sshd plays on loopback. docs/performance.md has the method.
+//
+//	bench [flags] [ROW...]
+//
+// It prints a Markdown table.
+package main
+
+import (
+	"embed"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gplay/test/sshd"
+)
+
+//go:embed testdata
+var testdata embed.FS
+
+// bench is one run of the benchmark.
+type bench struct {
+	gplay, ansible, mitogen, kubespray string
+	runs                               int
+
+	dir    string
+	server *sshd.Server
+}
+
+// row is a piece of work, which gives one or more lines of the table.
+type row struct {
+	name string
+	run  func(*bench) error
+}
+
+var rows = []row{
+	{"fleet", (*bench).fleet}, {"fleet200", (*bench).largeFleet}, {"delay", (*bench).delay},
+	{"logic", (*bench).logic}, {"logic5000", (*bench).largeLogic},
+	{"inventory", (*bench).inventory}, {"syntax", (*bench).syntax}, {"copy", (*bench).copy},
+}
+
+func main() {
+	run := runBench
+	if len(os.Args) > 1 && os.Args[1] == floorCommand {
+		run = runFloor
+	}
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func runBench() (err error) {
+	var b bench
+	flag.StringVar(&b.gplay, "gplay", "bin/gplay", "the `program` to measure")
+	flag.StringVar(&b.ansible, "ansible", "ansible-playbook", "the `program` to compare with, or none")
+	flag.StringVar(&b.mitogen, "mitogen", "", "the `folder` ansible_mitogen, if Ansible's Python does not find it")
+	flag.StringVar(&b.kubespray, "kubespray", "", "a `checkout` of kubespray, for the row syntax")
+	flag.IntVar(&b.runs, "runs", 5, "how often to run all but Ansible; the median counts")
+	flag.Parse()
+	chosen, err := choose(flag.Args())
+	if err != nil {
+		return err
+	}
+	if b.gplay, err = filepath.Abs(b.gplay); err != nil {
+		return err
+	}
+	b.findRivals()
+	if b.dir, err = os.MkdirTemp("", "gplay-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	playbooks, _ := fs.Sub(testdata, "testdata")
+	if err := os.CopyFS(b.dir, playbooks); err != nil {
+		return err
+	}
+	if b.server, err = sshd.New(b.dir); err != nil {
+		return err
+	}
+	defer b.server.Close()
+	fmt.Println("| work | gplay | beside | ratio | goal | met |\n|---|---|---|---|---|---|")
+	var faults []error
+	for _, row := range chosen {
+		if err := row.run(&b); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", row.name, err))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func choose(names []string) ([]row, error) {
+	var known []string
+	for _, row := range rows {
+		known = append(known, row.name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("no row %q: there are %s", name, strings.Join(known, ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return len(names) > 0 && !slices.Contains(names, r.name) }), nil
+}
+
+// findRivals empties the paths of Ansible and Mitogen if they are not there.
+func (b *bench) findRivals() {
+	program, err := exec.LookPath(b.ansible)
+	if err != nil {
+		skip("Ansible and Mitogen", "there is no program "+b.ansible+" (name one with -ansible)")
+		b.ansible, b.mitogen = "", ""
+		return
+	}
+	if b.ansible, _ = filepath.Abs(program); b.mitogen != "" {
+		return
+	}
+	program, _ = filepath.EvalSymlinks(program)
+	out, err := exec.Command(filepath.Join(filepath.Dir(program), "python3"), "-c", "import ansible_mitogen as m; print(m.__path__[0])").Output()
+	if b.mitogen = strings.TrimSpace(string(out)); err != nil {
+		skip("Mitogen", "Ansible's Python does not have it (name its folder with -mitogen)")
+	}
+}
+
+func skip(what, why string) { fmt.Fprintf(os.Stderr, "skipping %s: %s\n", what, why) }

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// cost is what one run of a program took on the controller.
+type cost struct {
+	wall, cpu time.Duration
+	peakMB    float64
+}
+
+func (c cost) String() string {
+	return fmt.Sprintf("%.2f s (CPU %.2f s)", c.wall.Seconds(), c.cpu.Seconds())
+}
+
+func (c cost) over(other cost) float64 { return c.wall.Seconds() / other.wall.Seconds() }
+
+// job is a command to measure.
+type job struct {
+	argv, env []string
+	dir       string
+	// proof must be in the output, to show that the work was done.
+	proof string
+}
+
+// once runs a job on hosts that are empty.
+func (b *bench) once(j job) (cost, error) {
+	if err := os.RemoveAll(filepath.Join(b.dir, "fs")); err != nil {
+		return cost{}, err
+	}
+	log, err := os.Create(filepath.Join(b.dir, "output"))
+	if err != nil {
+		return cost{}, err
+	}
+	defer log.Close()
+	cmd := exec.Command(j.argv[0], j.argv[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = cmp.Or(j.dir, b.dir), log, log
+	cmd.Env = slices.Concat(os.Environ(), []string{"LC_ALL=C.UTF-8"}, j.env)
+	began := time.Now()
+	err = cmd.Run()
+	wall := time.Since(began)
+	if out, _ := os.ReadFile(log.Name()); err != nil || !strings.Contains(strings.Join(strings.Fields(string(out)), " "), j.proof) {
+		return cost{}, fmt.Errorf("%s did not do its work (%v):\n%s", j.argv, cmd.ProcessState, out[max(0, len(out)-2000):])
+	}
+	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	peak := float64(usage.Maxrss) / 1e6
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peak}, nil
+}
+
+// medians runs the jobs in turn, so that a change in the machine's load falls
+// on all alike. It returns each one's median run, with its highest peak.
+func (b *bench) medians(jobs ...job) ([]cost, error) {
+	runs := make([][]cost, len(jobs))
+	for range max(1, b.runs) {
+		for i, j := range jobs {
+			c, err := b.once(j)
+			if err != nil {
+				return nil, err
+			}
+			runs[i] = append(runs[i], c)
+		}
+	}
+	medians := make([]cost, len(jobs))
+	for i, costs := range runs {
+		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+		medians[i] = costs[len(costs)/2]
+		for _, c := range costs {
+			medians[i].peakMB = max(medians[i].peakMB, c.peakMB)
+		}
+	}
+	return medians, nil
+}
+
+func line(work, gplay, beside, ratio, goal string, met bool) {
+	verdict := map[bool]string{true: "yes", false: "**no**"}[met]
+	if goal == "" {
+		verdict = ""
+	}
+	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", work, gplay, beside, ratio, goal, verdict)
+}
+
+func atMost(work string, gplay cost, name string, other cost, goal float64) {
+	line(work, gplay.String(), name+": "+other.String(), fmt.Sprintf("%.2f times its time", gplay.over(other)), fmt.Sprint("at most ", goal), gplay.over(other) <= goal)
+}
+
+func faster(work string, gplay cost, name string, other cost, goal float64) {
+	line(work, gplay.String(), fmt.Sprintf("%s: %.1f s", name, other.wall.Seconds()), fmt.Sprintf("%.0f times as fast", other.over(gplay)), fmt.Sprint("at least ", goal), other.over(gplay) >= goal)
+}
+
+func memory(work string, gplay cost, goal float64) {
+	line(work+", peak memory", fmt.Sprintf("%.0f MB", gplay.peakMB), "", "", fmt.Sprint("under ", goal, " MB"), gplay.peakMB < goal)
+}
