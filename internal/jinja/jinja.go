@@ -130,8 +130,8 @@ func (s *Session) Eval(t *Template, ctx Context) (any, error) {
 // Text evaluates t as the content of a file.
 func (s *Session) Text(t *Template, ctx Context) (string, error) {
 	v, err := s.Eval(t, ctx)
-	if err != nil {
-		return "", err
+	if text, isText := v.(string); isText || err != nil {
+		return text, err
 	}
 	text, err := outputText(v)
 	if err != nil {

@@ -1,0 +1,64 @@
+// Command gplay runs Ansible playbooks.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"gplay/engine"
+)
+
+// The exit codes are ansible-playbook's.
+const (
+	exitError       = 1
+	exitFailed      = 2
+	exitUsage       = 2
+	exitUnreachable = 4
+	exitRefused     = 4
+	exitInterrupted = 99
+)
+
+// exit is an error that sets the exit code. Its cause may be nil.
+type exit struct {
+	code  int
+	cause error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.cause) }
+
+func main() {
+	os.Exit(exitCode(newRootCommand().Execute()))
+}
+
+func newRootCommand() *cobra.Command {
+	root := newPlaybookCommand()
+	root.Version, root.SilenceErrors, root.SilenceUsage = engine.Version, true, true
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return exit{exitUsage, fmt.Errorf("%w; see %s --help", err, command.CommandPath())}
+	})
+	root.AddCommand(
+		newPhasesCommand(),
+	)
+	return root
+}
+
+// exitCode prints err, and returns the code that goes with it.
+func exitCode(err error) int {
+	code := exitError
+	if chosen, ok := errors.AsType[exit](err); ok {
+		code, err = chosen.code, chosen.cause
+	} else if _, ok := errors.AsType[*engine.LoadError](err); ok {
+		code = exitRefused
+	} else if errors.Is(err, engine.ErrInterrupted) {
+		code = exitInterrupted
+	} else if err == nil {
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	return code
+}

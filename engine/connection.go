@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os/user"
+	"strings"
+	"sync"
+
+	"gplay/engine/event"
+	"gplay/engine/internal/playbook"
+	"gplay/engine/internal/source"
+	"gplay/engine/internal/vars"
+	"gplay/internal/convert"
+	"gplay/internal/hostops"
+	"gplay/internal/transport"
+	"gplay/internal/value"
+	"gplay/inventory"
+	"gplay/modules"
+)
+
+// findDelegate sets e.delegate from delegate_to. A name that the inventory
+// lacks is a host of its own, with the variables of the group "all".
+func (e *execution) findDelegate() {
+	name := e.get(playbook.DelegateTo)
+	if name == nil {
+		return
+	}
+	if text, isText := name.(string); !isText || text == "" {
+		e.fail("delegate_to", fmt.Errorf("needs the name of a host, and got %s", value.Repr(name)))
+		return
+	}
+	h := e.inventory.Host(value.Str(name))
+	if h == nil {
+		stored, _ := e.strangers.LoadOrStore(name, &inventory.Host{Name: value.Str(name)})
+		h, _ = stored.(*inventory.Host)
+	}
+	e.delegate = e.store.Host(h)
+}
+
+// connect gives task its hosts. They connect when a module first uses them.
+func (e *execution) connect(task *modules.Task, module *modules.Module) {
+	config := hostops.Config{Env: e.environment(module)}
+	if e.options.Stream && !e.noLog {
+		config.Live = func(stderr bool, line string) {
+			e.emit(event.Output{Task: e.info, Host: e.outcome.member.Name, Stderr: stderr, Line: line})
+		}
+	}
+	open := func(h *vars.Host) (modules.Host, error) {
+		var err error
+		config.Target, config.Become, err = e.reach(e.scope, h)
+		return hostops.New(e.pool, config), err
+	}
+	var err error
+	task.Host, err = open(cmp.Or(e.delegate, e.scope.Host))
+	e.fail("the connection", err)
+	if e.delegate != nil && module.Name == "synchronize" {
+		task.Own, err = open(e.scope.Host)
+		e.fail("the connection", err)
+	}
+}
+
+func (e *execution) environment(module *modules.Module) []string {
+	merged := value.NewMap(0)
+	for _, written := range e.task.Environment {
+		// A play's environment often reads the facts that are being gathered.
+		if module.Name == "setup" {
+			if _, err := e.scope.Evaluate(written); vars.IsUndefined(err) {
+				continue
+			}
+		}
+		merged.Update(e.evaluateMap("environment", written))
+	}
+	env := make([]string, 0, merged.Len())
+	for name, v := range merged.All() {
+		env = append(env, value.Str(name)+"="+value.Str(v))
+	}
+	return env
+}
+
+// connectionDefault gives the connection variables that nothing else sets.
+func (s *step) connectionDefault(scope *vars.Scope, name string) (any, bool) {
+	if !strings.HasPrefix(name, "ansible_") || scope.Host == nil {
+		return nil, false
+	}
+	k := keywords{settings: &s.task.Settings, scope: scope}
+	var v any
+	switch name {
+	case "ansible_host", "ansible_ssh_host":
+		v = k.variable(scope.Host.Name, "ansible_ssh_host", "ansible_host")
+	case "ansible_connection":
+		v = cmp.Or(k.get(playbook.Connection), any(s.options.Connection))
+	case "ansible_user", "ansible_ssh_user":
+		v = k.variable(cmp.Or(k.get(playbook.RemoteUser), any(s.options.User)), "ansible_ssh_user", "ansible_user")
+	case "ansible_port", "ansible_ssh_port":
+		v = k.variable(k.get(playbook.Port), "ansible_ssh_port", "ansible_port")
+	}
+	return v, v != nil && v != ""
+}
+
+// reach works out how to get to h. A variable outranks a
+// keyword, which outranks the command line.
+func (s *step) reach(scope *vars.Scope, h *vars.Host) (transport.Target, transport.Become, error) {
+	// Keywords are evaluated for the task's own host, even when it is delegated.
+	own, k := &keywords{settings: &s.task.Settings, scope: scope}, &keywords{settings: &s.task.Settings, scope: scope.For(h)}
+	o := &s.options
+	text := func(keyword any, fallback string, names ...string) string {
+		return convert.String(k.variable(cmp.Or(keyword, any(fallback)), names...))
+	}
+	target := transport.Target{Name: k.scope.Host.Name}
+	switch kind := text(own.get(playbook.Connection), o.Connection, "ansible_connection"); strings.TrimPrefix(kind, "ansible.builtin.") {
+	case "local":
+		target.Local, target.Dir = true, s.ofPlay.Dir
+	case "ssh", "smart", "paramiko", "paramiko_ssh":
+		target.Host = text(nil, target.Name, "ansible_ssh_host", "ansible_host")
+		target.Port = as(k, "the port", k.variable(own.get(playbook.Port), "ansible_ssh_port", "ansible_port"), s.config.RemotePort, convert.Int)
+		target.User = text(own.get(playbook.RemoteUser), o.User, "ansible_ssh_user", "ansible_user")
+		target.Password = text(nil, o.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password")
+		target.KeyFile = source.ExpandHome(text(nil, o.PrivateKey, "ansible_ssh_private_key_file", "ansible_private_key_file"))
+		target.Args = strings.Join([]string{
+			text(nil, s.config.SSHArgs, "ansible_ssh_args"), text(nil, o.SSHCommonArgs, "ansible_ssh_common_args"),
+			text(nil, o.SSHExtraArgs, "ansible_ssh_extra_args"),
+		}, " ")
+		checking := k.variable(nil, "ansible_ssh_host_key_checking", "ansible_host_key_checking")
+		target.SkipHostKeyCheck = !as(k, "host key checking", checking, s.config.HostKeyChecking, convert.Bool)
+		target.Timeout = as(k, "the timeout", k.variable(nil, "ansible_ssh_timeout"), o.Timeout, seconds)
+		refuseUnsupported(k)
+	default:
+		k.fail("ansible_connection", fmt.Errorf("%q is not supported; gplay has ssh and local", kind))
+	}
+	var become transport.Become
+	if as(k, "become", k.variable(own.get(playbook.Become), "ansible_become"), o.Become, convert.Bool) {
+		method := strings.TrimPrefix(text(own.get(playbook.BecomeMethod), o.BecomeMethod, "ansible_become_method"), "ansible.builtin.")
+		become = transport.Become{
+			Method:   method,
+			User:     cmp.Or(text(own.get(playbook.BecomeUser), o.BecomeUser, "ansible_"+method+"_user", "ansible_become_user"), "root"),
+			Password: text(nil, o.BecomePassword, "ansible_"+method+"_pass", "ansible_become_pass", "ansible_become_password"),
+			Exe:      text(own.get(playbook.BecomeExe), s.config.BecomeExe, "ansible_"+method+"_exe", "ansible_become_exe"),
+			Flags:    text(own.get(playbook.BecomeFlags), s.config.BecomeFlags, "ansible_"+method+"_flags", "ansible_become_flags"),
+		}
+		if become.User == target.User || (target.Local && become.User == localUser()) {
+			become = transport.Become{}
+		}
+	}
+	return target, become, cmp.Or(k.err, own.err)
+}
+
+var localUser = sync.OnceValue(func() string {
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return ""
+})
+
+// refuseUnsupported fails on the variables that would change how a host is
+// reached, and that gplay cannot honour.
+func refuseUnsupported(k *keywords) {
+	for _, name := range []string{"ansible_private_key", "ansible_ssh_private_key", "ansible_ssh_pkcs11_provider"} {
+		if k.variable(nil, name) != nil {
+			k.fail(name, errors.New("not supported; use ansible_ssh_private_key_file or an agent"))
+		}
+	}
+	if program := value.Str(k.variable("ssh", "ansible_ssh_executable")); program != "ssh" && !strings.HasSuffix(program, "/bin/ssh") {
+		k.fail("ansible_ssh_executable", errors.New("not supported, as gplay has its own SSH client; use ProxyCommand"))
+	}
+	if shell := k.variable("sh", "ansible_shell_type"); shell == "powershell" || shell == "cmd" {
+		k.fail("ansible_shell_type", errors.New("hosts need a POSIX shell"))
+	}
+}

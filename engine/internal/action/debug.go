@@ -1,0 +1,77 @@
+package action
+
+import (
+	"errors"
+
+	"gplay/engine/internal/vars"
+	"gplay/internal/value"
+	"gplay/modules"
+)
+
+type debugArgs struct {
+	Msg       any `arg:"msg" doc:"What to print. The default is \"Hello world!\"."`
+	Var       any `arg:"var" doc:"An expression whose value to print, in place of msg."`
+	Verbosity int `arg:"verbosity" default:"0" doc:"Print only from this many -v on."`
+}
+
+var debug = define(modules.Info{Name: "debug", Summary: "Prints a message or a variable."},
+	func(r Runtime, a *debugArgs) (*spread, error) {
+		switch {
+		case a.Msg != nil && a.Var != nil:
+			return nil, errors.New("parameters are mutually exclusive: msg|var")
+		case a.Verbosity > r.Verbosity():
+			return resultOf("skipped_reason", "Verbosity threshold not met.", "skipped", true), nil
+		}
+		r.Show()
+		switch {
+		case a.Var != nil:
+			return debugVariable(r, a.Var)
+		case a.Msg != nil:
+			return resultOf("msg", a.Msg), nil
+		}
+		return resultOf("msg", "Hello world!"), nil
+	})
+
+func debugVariable(r Runtime, written any) (*spread, error) {
+	if t, ok := written.(*value.Template); ok && vars.IsWhole(t.Text) {
+		v, authored, err := r.Scope().Indirect(t)
+		if err == nil && !authored {
+			err = vars.ErrNotAuthored
+		}
+		if err != nil {
+			return nil, err
+		}
+		written = v
+	}
+	expression := value.Str(written)
+	v, err := r.Scope().Expression(expression, r.Pos())
+	if undefined, ok := errors.AsType[*value.Undefined](err); ok {
+		v = undefined
+	} else if err != nil {
+		return nil, err
+	}
+	return resultOf(expression, withErrorsShown(v, 0)), nil
+}
+
+// withErrorsShown evaluates v, with a note in place of each part that fails.
+func withErrorsShown(v any, depth int) any {
+	plain, err := value.Final(v)
+	if err == nil {
+		return plain
+	}
+	if items, ok := value.AsSlice(v); ok && depth < value.MaxDepth/10 {
+		shown := value.NewList()
+		for _, item := range items {
+			shown.Append(withErrorsShown(item, depth+1))
+		}
+		return shown
+	}
+	if mapping, ok := v.(value.Mapping); ok && depth < value.MaxDepth/10 {
+		shown := value.NewMap(0)
+		for key, item := range value.ToMap(mapping).All() {
+			shown.Set(key, withErrorsShown(item, depth+1))
+		}
+		return shown
+	}
+	return "<< error 1 - " + err.Error() + " >>"
+}

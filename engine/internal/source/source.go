@@ -1,0 +1,178 @@
+// Package source reads the user's files and the shipped ones through one kind
+// of path, and keeps what it has parsed for the rest of the run.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"gplay/internal/value"
+)
+
+// ShippedRoot is the folder under which the files inside the binary appear.
+const ShippedRoot = "/(gplay)"
+
+// Files reads files by absolute path. It is safe for concurrent use.
+type Files struct {
+	Shipped fs.FS
+	Decrypt value.Decrypter
+	Warn    func(error)
+	parsed  sync.Map // version to func() (any, error)
+}
+
+// IsShipped reports whether path is inside the binary.
+func IsShipped(path string) bool { return strings.HasPrefix(path, ShippedRoot+"/") }
+
+// Open returns the file system that holds path, and its name there.
+func (f *Files) Open(path string) (fs.FS, string) {
+	if IsShipped(path) {
+		return f.Shipped, strings.TrimPrefix(filepath.Clean(path), ShippedRoot+"/")
+	}
+	return os.DirFS(filepath.Dir(filepath.Clean(path))), filepath.Base(path)
+}
+
+// Stat describes path.
+func (f *Files) Stat(path string) (fs.FileInfo, error) {
+	if IsShipped(path) {
+		return fs.Stat(f.Open(path))
+	}
+	return os.Stat(path)
+}
+
+// IsDir reports whether path is a folder.
+func (f *Files) IsDir(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// IsFile reports whether path exists and is not a folder.
+func (f *Files) IsFile(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+// ReadDir lists a folder in name order.
+func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
+	if IsShipped(path) {
+		return fs.ReadDir(f.Open(path))
+	}
+	return os.ReadDir(path)
+}
+
+func (f *Files) readRaw(path string) ([]byte, error) {
+	if IsShipped(path) {
+		return fs.ReadFile(f.Open(path))
+	}
+	return os.ReadFile(path)
+}
+
+// Read returns a file's content, decrypted if it is vaulted.
+func (f *Files) Read(path string) (data []byte, vaulted bool, err error) {
+	if data, err = f.readRaw(path); err != nil || !value.IsVault(data) {
+		return data, false, err
+	}
+	if data, err = f.Decrypt(data); err != nil {
+		return nil, true, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, true, nil
+}
+
+// version names one state of a file and one way to parse it. A task may write
+// a file that a later task reads again.
+type version[K comparable] struct {
+	path           string
+	size, modified int64
+	key            K
+}
+
+// Cached returns what parse makes of the file at path, calling it once for
+// each key and each state of the file.
+func Cached[K comparable, T any](f *Files, path string, key K, parse func() (T, error)) (T, error) {
+	info, err := f.Stat(path)
+	if err == nil && info.Size() > value.MaxFileSize {
+		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, value.MaxFileSize>>20)
+	}
+	if err != nil {
+		var none T
+		return none, err
+	}
+	state := version[K]{path, info.Size(), info.ModTime().UnixNano(), key}
+	stored, found := f.parsed.Load(state)
+	if !found {
+		stored, _ = f.parsed.LoadOrStore(state, sync.OnceValues(parse))
+	}
+	once, _ := stored.(func() (T, error))
+	return once()
+}
+
+// YAML loads one of the author's YAML files. The result must not be changed.
+func (f *Files) YAML(path string) (any, error) {
+	return Cached(f, path, "yaml", func() (any, error) {
+		data, err := f.readRaw(path)
+		if err != nil {
+			return nil, err
+		}
+		return value.Load(path, data, value.LoadOptions{Authored: true, Decrypt: f.Decrypt, Warn: f.Warn})
+	})
+}
+
+// Vars loads a YAML file that holds a map, or nothing.
+func (f *Files) Vars(path string) (*value.Map, error) {
+	v, err := f.YAML(path)
+	m, isMap := v.(*value.Map)
+	if err == nil && v != nil && !isMap {
+		err = value.Errorf(value.Pos{Source: &value.Source{Name: path}, Line: 1},
+			"the file must hold a map of names and values, not a %s", value.TypeName(v))
+	}
+	return m, err
+}
+
+// NotFoundError lists where a file was looked for. It matches fs.ErrNotExist.
+type NotFoundError struct {
+	Name  string
+	Tried []string
+}
+
+func (e *NotFoundError) Error() string {
+	return fmt.Sprintf("could not find %q on the controller; looked at %s", e.Name, strings.Join(e.Tried, ", "))
+}
+
+// Is matches fs.ErrNotExist.
+func (e *NotFoundError) Is(target error) bool { return errors.Is(fs.ErrNotExist, target) }
+
+// Find looks for name in each of dirs: first in its subfolder, then in itself.
+func (f *Files) Find(dirs []string, subfolder, name string) (string, error) {
+	var candidates []string
+	if expanded := ExpandHome(name); filepath.IsAbs(expanded) {
+		dirs, candidates = nil, []string{filepath.Clean(expanded)}
+	}
+	for _, dir := range dirs {
+		if subfolder != "" && !strings.HasPrefix(name, subfolder+"/") {
+			candidates = append(candidates, filepath.Join(dir, subfolder, name))
+		}
+		candidates = append(candidates, filepath.Join(dir, name))
+	}
+	for _, candidate := range candidates {
+		if _, err := f.Stat(candidate); err == nil && name != "" {
+			return candidate, nil
+		}
+	}
+	return "", &NotFoundError{Name: name, Tried: candidates}
+}
+
+// ExpandHome replaces a leading "~/" with the user's home folder.
+func ExpandHome(path string) string {
+	if path != "~" && !strings.HasPrefix(path, "~/") {
+		return path
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return path
+	}
+	return home + path[1:]
+}

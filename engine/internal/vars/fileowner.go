@@ -1,0 +1,26 @@
+package vars
+
+import (
+	"os/user"
+	"strconv"
+	"syscall"
+)
+
+// fileFact returns template_mtime or template_uid.
+func (c fileContext) fileFact(name string) (any, bool) {
+	info, err := c.Store.Files.Stat(c.path)
+	if err != nil {
+		return nil, false
+	}
+	if name == "template_mtime" {
+		return wallClock(info.ModTime()), true
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return nil, false
+	}
+	if owner, err := user.LookupId(strconv.Itoa(int(stat.Uid))); err == nil {
+		return owner.Username, true
+	}
+	return int(stat.Uid), true
+}

@@ -1,0 +1,48 @@
+package vars
+
+import "gplay/internal/value"
+
+// scopeVars is a scope as a map: the variable "vars", and each entry of
+// "hostvars".
+type scopeVars struct{ scope *Scope }
+
+func (v scopeVars) TypeName() string { return "dict" }
+func (v scopeVars) String() string   { return value.Repr(v) }
+func (v scopeVars) Len() int         { return len(v.scope.Names()) }
+func (v scopeVars) Keys() []any      { return value.ListOf(v.scope.Names()).Items() }
+
+func (v scopeVars) Has(key any) bool {
+	found := false
+	v.scope.each(value.Str(key), func(Place) bool {
+		found = true
+		return false
+	})
+	return found
+}
+
+func (v scopeVars) Get(key any) (any, bool) { return v.scope.stored(value.Str(key)) }
+
+// allHostVars is the variable "hostvars". It costs nothing until it is read.
+type allHostVars struct{ scope *Scope }
+
+func (v allHostVars) TypeName() string { return "dict" }
+func (v allHostVars) String() string   { return value.Repr(v) }
+func (v allHostVars) Len() int         { return len(v.scope.Store.Inventory.Hosts()) }
+
+func (v allHostVars) Keys() []any {
+	names, _ := value.AsSlice(v.scope.Store.Inventory.Groups().Field("all"))
+	return names
+}
+
+func (v allHostVars) Get(key any) (any, bool) {
+	s := v.scope
+	name, isName := key.(string)
+	if !isName {
+		return nil, false
+	}
+	host := s.Store.Inventory.Host(name)
+	if host == nil {
+		return nil, false
+	}
+	return scopeVars{&Scope{Context: s.Context, Store: s.Store, Host: s.Store.Host(host), Play: s.Play, shared: s.shared}}, true
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"gplay/engine/event"
+	"gplay/internal/convert"
+	"gplay/internal/value"
+)
+
+const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
+
+// details is a result that is written as JSON only if a listener asks.
+type details struct{ result *value.Map }
+
+func (d details) MarshalJSON() ([]byte, error) {
+	text, err := value.JSON(d.result, value.JSONOptions{Unicode: true, RefuseNaN: true})
+	if err != nil {
+		text, err = value.JSON(value.MapOf("msg", value.Repr(d.result)), value.JSONOptions{Unicode: true})
+	}
+	return []byte(text), err
+}
+
+// report describes a result for the listener.
+func (e *execution) report(result *value.Map) event.Result {
+	r := event.Result{Task: e.info, Host: e.outcome.member.Name, Status: statusOf(result)}
+	if e.delegate != nil && e.delegate != e.scope.Host {
+		r.Delegate = e.delegate.Name
+	}
+	if e.noLog {
+		r.Details = details{value.MapOf("censored", censored, "changed", value.Truth(result.Field("changed")))}
+		if r.Status == event.Failed || r.Status == event.Unreachable {
+			r.Message = censored
+		}
+		return r
+	}
+	r.Details, r.Show, r.Message = details{result}, e.show, convert.String(result.Field("msg"))
+	for _, key := range []string{"changed_when_result", "failed_when_result"} {
+		if fault, isText := result.Field(key).(string); isText {
+			r.Message = strings.TrimSuffix(key, "_result") + ": " + fault
+		}
+	}
+	if code, hasCode := result.Field("rc").(int); hasCode {
+		r.Command = &event.Command{
+			Line: convert.String(result.Field("cmd")), Code: code,
+			Stdout: convert.String(result.Field("stdout")), Stderr: convert.String(result.Field("stderr")),
+		}
+		if words, isList := value.AsSlice(result.Field("cmd")); isList {
+			r.Command.Line = shellquote.Join(texts(words)...)
+		}
+	}
+	if r.Status == event.Failed {
+		r.Message = cmp.Or(r.Message, silentFailure(result))
+	}
+	if r.Status == event.Changed && e.showDiff {
+		r.Diffs = diffsOf(result.Field("diff"))
+	}
+	return r
+}
+
+// silentFailure says why a result with no message has failed.
+func silentFailure(result *value.Map) string {
+	switch {
+	case result.Field("failed_when_result") == true:
+		return "failed_when holds"
+	case result.Has("attempts"):
+		return "the retries ran out"
+	}
+	return ""
+}
+
+func diffsOf(v any) []event.Diff {
+	side := func(v any) string {
+		if m, isMap := v.(*value.Map); isMap {
+			indent := 4
+			if text, err := value.JSON(m, value.JSONOptions{Indent: &indent, SortKeys: true}); err == nil {
+				return text + "\n"
+			}
+		}
+		return convert.String(v)
+	}
+	var diffs []event.Diff
+	for _, item := range listOf(v) {
+		if m, isMap := item.(*value.Map); isMap {
+			diffs = append(diffs, event.Diff{
+				BeforeHeader: side(m.Field("before_header")), AfterHeader: side(m.Field("after_header")),
+				Before: side(m.Field("before")), After: side(m.Field("after")), Prepared: side(m.Field("prepared")),
+			})
+		}
+	}
+	return diffs
+}

@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gplay/engine/internal/playbook"
+	"gplay/engine/internal/source"
+	"gplay/engine/internal/vars"
+	"gplay/internal/keyvalue"
+	"gplay/internal/value"
+)
+
+// runVars returns the variables that describe the run.
+func (p *project) runVars() *value.Map {
+	o := p.options
+	sources := value.NewList()
+	for _, name := range o.Inventory {
+		if absolute, err := filepath.Abs(name); err == nil && !strings.Contains(name, ",") {
+			name = absolute
+		}
+		sources.Append(name)
+	}
+	run := value.MapOf(
+		"ansible_version", value.MapOf("string", "2.20.3", "full", "2.20.3", "major", 2, "minor", 20, "revision", 3),
+		"ansible_check_mode", o.Check, "ansible_diff_mode", o.Diff, "ansible_forks", o.Forks, "ansible_verbosity", o.Verbosity,
+		"ansible_inventory_sources", sources, "ansible_playbook_python", "python3", "ansible_config_file", nil,
+		"ansible_run_tags", value.NewList("all"), "ansible_skip_tags", value.NewList(),
+	)
+	if p.config.File != "" {
+		run.Set("ansible_config_file", p.config.File)
+	}
+	if o.Limit != "" {
+		run.Set("ansible_limit", o.Limit)
+	}
+	return run
+}
+
+func (p *project) extraVars() ([]vars.Layer, error) {
+	var layers []vars.Layer
+	for _, text := range p.options.ExtraVars {
+		parsed, err := p.parseExtra(text)
+		if _, placed := errors.AsType[*value.Error](err); placed {
+			return nil, loadError(err)
+		} else if err != nil {
+			return nil, fmt.Errorf("-e: %w", err)
+		}
+		layers = append(layers, vars.Layer{Origin: "extra vars (-e)", Vars: parsed})
+	}
+	return layers, nil
+}
+
+func (p *project) parseExtra(text string) (*value.Map, error) {
+	switch {
+	case strings.HasPrefix(text, "@"):
+		path, err := filepath.Abs(source.ExpandHome(text[1:]))
+		if err != nil {
+			return nil, err
+		}
+		return p.files.Vars(path)
+	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, "["):
+		v, err := value.Load("-e", []byte(text), value.LoadOptions{Authored: true, Decrypt: p.keyring.Decrypt})
+		m, isMap := v.(*value.Map)
+		if err == nil && !isMap {
+			err = errors.New("the value must be a map, not a list")
+		}
+		return m, err
+	}
+	pairs, rest, err := keyvalue.Parse(text, nil)
+	if err == nil && rest != "" {
+		err = errors.New("expected name=value words, a map in JSON or YAML, or @FILE; quote a value that holds spaces")
+	}
+	m, pos := value.NewMap(len(pairs)), value.Pos{Source: &value.Source{Name: "-e"}}
+	for _, pair := range pairs {
+		m.SetAt(pair.Name, value.Authored(pair.Value, pos), pos)
+	}
+	return m, err
+}
+
+// playVars returns the variables of a play, with the answers to its prompts.
+// The vars_files whose names are plain are loaded here, once for all hosts.
+func (p *project) playVars(play *playbook.Play, answers *value.Map) (*vars.Play, error) {
+	v := &vars.Play{Dir: play.Dir, Vars: []vars.Layer{
+		{Origin: "play vars", Vars: play.PlayVars}, {Origin: "vars_prompt", Vars: answers},
+	}}
+	var faults error
+	for _, entry := range play.VarsFiles {
+		file := vars.File{Names: entry.Names, Pos: entry.Pos}
+		if !slices.ContainsFunc(entry.Names, isTemplate) {
+			loaded, err := p.store.Scope(p.ctx, nil, v, nil).LoadFile(file)
+			if file.Vars = loaded; loaded == nil {
+				file.Vars = value.NewMap(0)
+			}
+			faults = errors.Join(faults, err)
+		}
+		v.Files = append(v.Files, file)
+	}
+	return withRoles(v, play.Roles), faults
+}
+
+func isTemplate(v any) bool {
+	_, ok := v.(*value.Template)
+	return ok
+}
+
+// withRoles returns a copy of play that shares the variables of more roles.
+func withRoles(play *vars.Play, roles []*playbook.Role) *vars.Play {
+	grown := *play
+	defaults, exported := slices.Clone(play.RoleDefaults), slices.Clone(play.RoleVars)
+	for _, role := range roles {
+		for _, member := range family(role) {
+			defaults, exported = append(defaults, member.Defaults...), append(exported, member.Vars...)
+		}
+	}
+	grown.RoleDefaults, grown.RoleVars = lastOfEach(defaults), lastOfEach(exported)
+	return &grown
+}
+
+// family lists all that role depends on, and then role.
+func family(role *playbook.Role) []*playbook.Role {
+	var members []*playbook.Role
+	for _, dependency := range role.Dependencies {
+		members = append(members, family(dependency)...)
+	}
+	return append(members, role)
+}
+
+// lastOfEach keeps a file's layer only at its highest place, so that a role
+// which many depend on is looked through once.
+func lastOfEach(layers []vars.Layer) []vars.Layer {
+	seen := map[*value.Map]bool{}
+	slices.Reverse(layers)
+	layers = slices.DeleteFunc(layers, func(layer vars.Layer) bool {
+		repeated := seen[layer.Vars]
+		seen[layer.Vars] = true
+		return repeated || layer.Vars.Len() == 0
+	})
+	slices.Reverse(layers)
+	return layers
+}
+
+// taskVars returns what the roles, blocks and includes around a task give it.
+func taskVars(in *playbook.Inherited) *vars.Task {
+	t := &vars.Task{Vars: in.Vars, Params: in.Params, Magic: value.MapOf("environment", value.NewList(in.Environment...))}
+	role := in.Role
+	if role == nil {
+		return t
+	}
+	var outer, params []vars.Layer
+	for parent := role.Parent; parent != nil; parent = parent.Parent {
+		outer = slices.Concat(parent.Vars, []vars.Layer{entryVars(parent)}, outer)
+		params = slices.Insert(params, 0, roleParams(parent))
+	}
+	var own, defaults []vars.Layer
+	for _, member := range family(role) {
+		own = append(own, member.Vars...)
+		if member != role {
+			defaults = append(defaults, member.Defaults...)
+		}
+	}
+	var outerDefaults []vars.Layer
+	for parent := role.Parent; parent != nil; parent = parent.Parent {
+		outerDefaults = slices.Concat(parent.Defaults, outerDefaults)
+	}
+	t.RoleDefaults = lastOfEach(slices.Concat(defaults, outerDefaults, role.Defaults))
+	t.Vars = lastOfEach(slices.Concat(outer, own, []vars.Layer{entryVars(role)}, in.Vars))
+	t.Params = lastOfEach(slices.Concat(params, []vars.Layer{roleParams(role)}, in.Params))
+	describeRole(t.Magic, role)
+	return t
+}
+
+func entryVars(role *playbook.Role) vars.Layer {
+	return vars.Layer{Origin: "vars given to role " + role.FullName(), Vars: role.EntryVars}
+}
+
+func roleParams(role *playbook.Role) vars.Layer {
+	return vars.Layer{Origin: "parameters of role " + role.FullName(), Vars: role.Params}
+}
+
+func describeRole(magic *value.Map, role *playbook.Role) {
+	magic.Update(value.MapOf("role_name", role.Name, "role_path", role.Path, "ansible_role_name", role.FullName(), "ansible_collection_name", nil))
+	if role.Collection != "" {
+		magic.Set("ansible_collection_name", role.Collection)
+	}
+	names, paths := value.NewList(), value.NewList()
+	for ; role.Parent != nil; role = role.Parent {
+		if role.Included {
+			names.Append(role.Parent.FullName())
+			paths.Append(role.Parent.Path)
+		}
+	}
+	if names.Len() > 0 {
+		magic.Update(value.MapOf("ansible_parent_role_names", names, "ansible_parent_role_paths", paths))
+	}
+}
+
+// evaluateStatic renders v while loading, with no host.
+func (p *project) evaluateStatic(v any, in *playbook.Inherited) (any, error) {
+	if !holdsTemplate(v) {
+		return v, nil
+	}
+	// Faults in vars_files are reported once, after loading.
+	play, _ := p.playVars(in.Play, nil)
+	return p.store.Scope(p.ctx, nil, play, taskVars(in)).Evaluate(v)
+}
+
+func holdsTemplate(v any) bool {
+	switch v := v.(type) {
+	case *value.List:
+		return slices.ContainsFunc(v.Items(), holdsTemplate)
+	case *value.Map:
+		return slices.ContainsFunc(v.Values(), holdsTemplate)
+	case *value.Template, *value.Vaulted:
+		return true
+	}
+	return false
+}
