@@ -93,6 +93,14 @@ func TestLinkLostBetweenCommandsIsReopened(t *testing.T) {
 	}
 }
 
+func TestQuietCommandKeepsItsLink(t *testing.T) {
+	t.Parallel()
+	conn := newPool(t, transport.Options{}).Conn(with(sshd.Start(t).Target("h"), "-o ServerAliveInterval=1"))
+	if out, err := run(t, conn, "sleep 6; echo ok"); out != "ok" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyARepeatableCallIsSentAgain(t *testing.T) {
 	proxy, target := behindProxy(t, sshd.Start(t))
 	conn := newPool(t, transport.Options{}).Conn(target)

@@ -63,16 +63,15 @@ func (l *sshLink) ping() <-chan struct{} {
 // keepAlive drops a link that stays silent although it is asked. It counts
 // questions, not time, so that a suspended controller blames no host.
 func (l *sshLink) keepAlive(interval time.Duration, count int) {
-	missed := 0
+	lastHeard, missed := l.wire.heard.Load(), 0
 	for interval > 0 && sleep(l.life, interval) {
-		// A prompt answer to the last question is itself a whole interval old by now.
-		if l.wire.silence() < interval*3/2 {
-			missed = 0
+		if heard := l.wire.heard.Load(); heard != lastHeard {
+			lastHeard, missed = heard, 0
 		} else if missed++; missed >= max(2, count) {
 			l.drop(fmt.Errorf("no answer for %v", l.wire.silence().Round(time.Second)))
 			return
 		}
-		if missed > 0 || l.wire.silence() > interval/2 {
+		if l.wire.silence() > interval/2 {
 			l.ping()
 		}
 	}
