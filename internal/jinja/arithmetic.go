@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gplay/internal/pyfmt"
+	"gplay/internal/pymath"
 	"gplay/internal/value"
 )
 
@@ -17,8 +18,7 @@ const maxBits = 1 << 16
 
 var (
 	errDivision = errors.New("division by zero")
-	errTooLarge = fmt.Errorf("the number is larger than the limit of %d bits", maxBits)
-	errTooMany  = fmt.Errorf("the list is longer than the limit of %d items", value.MaxItems)
+	errTooLarge = value.LimitError(fmt.Sprintf("the number is larger than the limit of %d bits", maxBits))
 )
 
 func arithmetic(op string, left, right any) (any, error) {
@@ -67,7 +67,7 @@ func concatenate(left, right any) (any, error) {
 
 func join(left, right string) (any, error) {
 	if len(left)+len(right) > value.MaxText {
-		return nil, errTooLong
+		return nil, value.ErrTooLong
 	}
 	return left + right, nil
 }
@@ -123,7 +123,7 @@ func floatArithmetic(op string, a, b float64) (any, error) {
 	case "*":
 		return a * b, nil
 	case "**":
-		result := math.Pow(a, b)
+		result := pymath.Pow(a, b)
 		if (math.IsNaN(result) || math.IsInf(result, 0)) && !math.IsNaN(a*0+b*0) {
 			return nil, fmt.Errorf("%s ** %s is not a finite real number", value.FormatFloat(a), value.FormatFloat(b))
 		}
@@ -140,7 +140,7 @@ func floatArithmetic(op string, a, b float64) (any, error) {
 	case "%":
 		return math.Copysign(remainder, b), nil
 	case "//":
-		return math.Round((a - remainder) / b), nil
+		return math.Copysign(math.Round((a-remainder)/b), a/b), nil
 	}
 	return a / b, nil
 }
@@ -168,29 +168,34 @@ func sequenceArithmetic(op string, left, right any) (result any, applies bool, e
 	}
 	count, isCount := value.AsInt(right)
 	text, isText := left.(string)
+	data, isBytes := left.(value.Bytes)
 	items, isSequence := value.AsSlice(left)
 	sameType := value.TypeName(left) == value.TypeName(right)
 	switch {
 	case op == "%" && isText:
-		if right, err = value.Plain(right); err == nil {
-			result, err = pyfmt.Percent(text, right)
+		result, err = pyfmt.Percent(text, right)
+	case op == "+" && isBytes && sameType:
+		more, _ := right.(value.Bytes)
+		if len(data)+len(more) > value.MaxText {
+			return nil, true, value.ErrTooLong
 		}
+		result = data + more
 	case op == "+" && isText && sameType:
 		result, err = join(text, value.Str(right))
 	case op == "*" && isText && isCount:
 		if count > value.MaxText/max(1, len(text)) {
-			return nil, true, errTooLong
+			return nil, true, value.ErrTooLong
 		}
 		result = strings.Repeat(text, max(0, count))
 	case op == "+" && isSequence && sameType:
 		more, _ := value.AsSlice(right)
 		if len(items)+len(more) > value.MaxItems {
-			return nil, true, errTooMany
+			return nil, true, value.ErrTooMany
 		}
 		result = like(left, slices.Concat(items, more))
 	case op == "*" && isSequence && isCount:
 		if count > value.MaxItems/max(1, len(items)) {
-			return nil, true, errTooMany
+			return nil, true, value.ErrTooMany
 		}
 		result = like(left, slices.Repeat(items, max(0, count)))
 	default:

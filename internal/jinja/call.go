@@ -25,6 +25,9 @@ func (e *execution) arguments(a *arguments, f *frame) (args []any, kwargs *value
 		}
 		args = append(args, more...)
 	}
+	for i, arg := range args {
+		args[i] = e.session.detached(arg)
+	}
 	if a.names != nil || a.mapping != nil {
 		kwargs, err = e.keywords(a, f)
 	}
@@ -38,7 +41,7 @@ func (e *execution) keywords(a *arguments, f *frame) (*value.Map, error) {
 		if err != nil {
 			return nil, err
 		}
-		kwargs.Set(name, v)
+		kwargs.Set(name, e.session.detached(v))
 	}
 	if a.mapping != nil {
 		v, err := e.defined(a.mapping, f)
@@ -49,7 +52,12 @@ func (e *execution) keywords(a *arguments, f *frame) (*value.Map, error) {
 		if !ok {
 			return nil, fmt.Errorf("** needs a dict, not a %s", value.TypeName(v))
 		}
-		kwargs.Update(value.ToMap(more))
+		for key, item := range value.ToMap(more).All() {
+			if kwargs.Has(key) {
+				return nil, fmt.Errorf("the argument %s is repeated", value.Repr(key))
+			}
+			kwargs.Set(key, e.session.detached(item))
+		}
 	}
 	return kwargs, nil
 }
@@ -76,7 +84,16 @@ func (e *execution) call(x *call, caller *macro, f *frame) (any, error) {
 	if _, err := c.prepare(nil, input); err != nil {
 		return passOn(nil, err)
 	}
-	return passOn(function.Call(c.Args, c.Kwargs))
+	result, err := passOn(function.Call(c.Args, c.Kwargs))
+	if list, ok := result.(*value.List); ok && x.isMethod("items", "values") {
+		e.literal(list)
+	}
+	return e.session.detached(result), err
+}
+
+func (c *call) isMethod(names ...string) bool {
+	method, ok := c.callee.(*attribute)
+	return ok && slices.Contains(names, method.name)
 }
 
 // callee evaluates what is called, and says how it takes its arguments.
@@ -85,9 +102,13 @@ func (e *execution) callee(x *call, f *frame) (any, Input, error) {
 		receiver, err := e.eval(method.of, f)
 		callee := attr(receiver, method.name, method.key)
 		switch receiver.(type) {
+		case string:
+			if method.name == "format" || method.name == "format_map" {
+				return callee, Lazy, err
+			}
 		case *value.List, value.Mapping:
 			return callee, Lazy, err
-		case *namespace, *loopState:
+		case *namespace, templateModule, *loopState:
 			return callee, Any, err
 		}
 		return callee, Plain, err
@@ -99,12 +120,14 @@ func (e *execution) callee(x *call, f *frame) (any, Input, error) {
 	return callee, Lazy, err
 }
 
-// passOn makes an error that is an Undefined the result.
+// passOn makes a failure the result, so that it counts only where it is used.
 func passOn(v any, err error) (any, error) {
-	if undefined, ok := errors.AsType[*value.Undefined](err); ok {
+	if _, pastLimit := errors.AsType[value.LimitError](err); pastLimit || err == nil {
+		return v, err
+	} else if undefined, ok := errors.AsType[*value.Undefined](err); ok {
 		return undefined, nil
 	}
-	return v, err
+	return &value.Undefined{Cause: err}, nil
 }
 
 // prepare evaluates the input and the arguments as far as the callee asks.
@@ -139,10 +162,7 @@ func (c *Call) prepare(in any, input Input) (any, error) {
 }
 
 func prepareValue(v any, input Input) (any, error) {
-	if v == (noElse{}) {
-		if input == Any {
-			return value.Undefinedf("an inline if was false and has no else"), nil
-		}
+	if v == (noElse{}) && input != Any {
 		return "", nil
 	}
 	if undefined, ok := v.(*value.Undefined); ok && input != Any {
@@ -159,7 +179,7 @@ func (e *execution) applyFilter(x *filterCall, in any, f *frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.session.Filter(x.name, in, args, kwargs)
+	return e.session.Filter(x.name, e.session.detached(in), args, kwargs)
 }
 
 func (e *execution) applyTest(x *testCall, f *frame) (any, error) {
@@ -170,6 +190,9 @@ func (e *execution) applyTest(x *testCall, f *frame) (any, error) {
 	args, kwargs, err := e.arguments(&x.arguments, f)
 	if err != nil {
 		return nil, err
+	}
+	if !e.session.HasTest(x.name) {
+		return nil, e.session.Library.Check("test", x.name)
 	}
 	return passOn(e.session.Test(x.name, in, args, kwargs))
 }
@@ -199,6 +222,9 @@ func (s *Session) Test(name string, in any, args []any, kwargs *value.Map) (bool
 		return false, s.Library.Check("test", name)
 	}
 	c := &Call{Evaluator: s, Args: args, Kwargs: kwargs}
+	if in == (noElse{}) && test.Input == Any {
+		in = value.Undefinedf("an inline if was false and has no else")
+	}
 	in, err := c.prepare(in, test.Input)
 	if err != nil {
 		return false, err

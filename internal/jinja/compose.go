@@ -48,7 +48,7 @@ func (e *execution) extends() bool { return e.inherited != nil && e.inherited.pa
 
 // renderParent runs what follows extends for its definitions alone.
 func (e *execution) renderParent(rest []statement, out *output) error {
-	if err := e.run(rest, &e.root, &output{}); err != nil {
+	if err := e.run(rest, &e.root, &output{discard: true}); err != nil {
 		return err
 	}
 	parent := e.child(e.inherited.parent, &e.root, true)
@@ -124,16 +124,30 @@ func (e *execution) load(name expression, f *frame) (*Template, error) {
 	return nil, err
 }
 
+// templateModule is an imported template, which prints as its output.
+type templateModule struct {
+	*namespace
+	body any
+}
+
+func (m templateModule) TypeName() string { return "TemplateModule" }
+
+func (m templateModule) String() string {
+	text, _ := outputText(m.body) // What cannot be printed adds nothing.
+	return text
+}
+
 func (e *execution) importNames(s *importStatement, f *frame) error {
 	t, err := e.load(s.name, f)
 	if err != nil {
 		return err
 	}
 	imported := e.child(t, f, s.withContext)
-	if err := imported.nested(&output{}); err != nil {
+	var body output
+	if err := imported.nested(&body); err != nil {
 		return err
 	}
-	module := &namespace{value.NewMap(0)}
+	module := templateModule{&namespace{value.NewMap(0)}, body.result()}
 	for _, b := range imported.root.bindings {
 		if !strings.HasPrefix(b.name, "_") {
 			module.entries.Set(b.name, b.value)

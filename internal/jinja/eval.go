@@ -39,7 +39,7 @@ func (e *execution) eval(x expression, f *frame) (any, error) {
 		return e.slice(x, f)
 	case *listLiteral:
 		items, err := e.evalAll(x.items, f)
-		return value.NewList(items...), err
+		return e.literal(value.NewList(items...)), err
 	case *tupleLiteral:
 		items, err := e.evalAll(x.items, f)
 		return value.Tuple(items), err
@@ -150,7 +150,7 @@ func (e *execution) dict(x *dictLiteral, f *frame) (any, error) {
 		}
 		m.Set(key, v)
 	}
-	return m, nil
+	return e.literal(m), nil
 }
 
 func (e *execution) conditional(x *conditional, f *frame) (any, error) {
@@ -200,7 +200,11 @@ func (e *execution) binary(x *binary, f *frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return arithmetic(x.op, left, right)
+	result, err := arithmetic(x.op, left, right)
+	if err == nil && x.op == "+" && e.session.isLiteral(left) && e.session.isLiteral(right) {
+		e.literal(result)
+	}
+	return result, err
 }
 
 func (e *execution) comparison(x *comparison, f *frame) (any, error) {

@@ -123,7 +123,7 @@ func (e *execution) execute(s statement, f *frame, out *output) error {
 		}
 		return out.write(v)
 	case *doStatement:
-		_, err := e.defined(s.value, f)
+		_, err := e.eval(s.value, f)
 		return err
 	case *jumpStatement:
 		return s.jump
@@ -132,11 +132,14 @@ func (e *execution) execute(s statement, f *frame, out *output) error {
 }
 
 func (e *execution) output(s *outputStatement, f *frame, out *output) error {
+	if out.discard {
+		return nil
+	}
 	v, err := e.defined(s.value, f)
 	if err != nil {
 		return err
 	}
-	return out.write(v)
+	return out.write(e.snapshot(v))
 }
 
 func (e *execution) assign(target expression, v any, f *frame) error {
@@ -172,6 +175,9 @@ func (e *execution) assign(target expression, v any, f *frame) error {
 
 func (e *execution) capture(s *captureStatement, f *frame, out *output) error {
 	v, err := e.captured(s.body, &frame{parent: f})
+	if undefined, ok := errors.AsType[*value.Undefined](err); ok && s.target != nil {
+		v, err = undefined, nil
+	}
 	for _, filter := range s.filters {
 		if err == nil {
 			v, err = e.applyFilter(filter, v, f)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"gplay/internal/jinja/methods"
 	"gplay/internal/value"
 )
 
@@ -62,7 +63,7 @@ func makeRange(args []any, kwargs *value.Map) (any, error) {
 	}
 	count := (distance-1)/stride + 1
 	if count > value.MaxItems {
-		return nil, errTooMany
+		return nil, value.ErrTooMany
 	}
 	items := make([]any, count)
 	for i := range items {
@@ -77,23 +78,8 @@ func makeDict(args []any, kwargs *value.Map) (*value.Map, error) {
 	}
 	m := value.NewMap(kwargs.Len())
 	for _, source := range args {
-		if mapping, ok := source.(value.Mapping); ok {
-			m.Update(value.ToMap(mapping))
-			continue
-		}
-		pairs, err := value.Iterate(source)
-		if err != nil {
+		if err := methods.Update(m, source); err != nil {
 			return nil, err
-		}
-		for _, pair := range pairs {
-			parts, err := value.Iterate(pair)
-			if err != nil {
-				return nil, err
-			}
-			if len(parts) != 2 || !value.Hashable(parts[0]) {
-				return nil, errors.New("dict needs pairs of a key and a value")
-			}
-			m.Set(parts[0], parts[1])
 		}
 	}
 	m.Update(kwargs)

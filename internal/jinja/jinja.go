@@ -8,7 +8,9 @@
 //
 // A name that is not set gives a *value.Undefined. Attributes, items, filters,
 // tests and calls pass it on, so that a later "default" can replace it; any
-// other use is an error. Errors are of type *value.Error.
+// other use is an error. A filter, test or call that fails gives an Undefined
+// too, but one that "default" does not replace: as in Ansible, the failure
+// counts only if its result is used. Errors are of type *value.Error.
 package jinja
 
 import (
@@ -40,6 +42,7 @@ type Template struct {
 	expression   expression
 	blocks       map[string]*blockStatement
 	lastNewlines int
+	mutates      bool // it calls a method that changes a list or dict
 	// Uses lists the filters, tests and lookups that the template names.
 	Uses []Use
 	// Names lists the variables that it reads.
@@ -70,28 +73,29 @@ const (
 // Session evaluates templates on one goroutine, and counts their work against
 // the limits.
 type Session struct {
-	Library *Library
-	steps   int
-	depth   int
+	Library  *Library
+	steps    int
+	depth    int
+	literals map[any]bool
 }
 
 // Reset gives the next evaluation the full limit again.
 func (s *Session) Reset() {
 	if s.depth == 0 {
-		s.steps = 0
+		s.steps, s.literals = 0, nil
 	}
 }
 
 func (s *Session) step(count int) error {
 	if s.steps += count; s.steps > maxSteps {
-		return fmt.Errorf("the template takes more than the limit of %d steps", maxSteps)
+		return value.LimitError(fmt.Sprintf("the template takes more than the limit of %d steps", maxSteps))
 	}
 	return nil
 }
 
 func (s *Session) enter() error {
 	if s.depth >= maxCallDepth {
-		return fmt.Errorf("variables, macros or includes call each other more than %d levels deep", maxCallDepth)
+		return value.LimitError(fmt.Sprintf("variables, macros or includes call each other more than %d levels deep", maxCallDepth))
 	}
 	if err := s.step(10); err != nil {
 		return err
@@ -119,6 +123,8 @@ func (s *Session) Eval(t *Template, ctx Context) (any, error) {
 	var out output
 	if err := run.render(&out); err != nil {
 		return nil, err
+	} else if err := s.step(0); err != nil {
+		return nil, run.at(1, err)
 	}
 	v := out.result()
 	if text, ok := v.(string); ok && t.lastNewlines > 0 {
@@ -137,7 +143,7 @@ func (s *Session) Text(t *Template, ctx Context) (string, error) {
 	if err != nil {
 		return "", &value.Error{Pos: t.pos, Err: err}
 	}
-	return t.restoreNewlines(text), nil
+	return text, nil
 }
 
 // restoreNewlines ends text with as many newlines as the source had, since
@@ -151,11 +157,11 @@ func (t *Template) restoreNewlines(text string) string {
 }
 
 func checkResult(v any) error {
-	switch v.(type) {
+	switch v := v.(type) {
 	case noElse:
-		return fmt.Errorf("an inline if was false and has no else, so there is no value")
+		return v.Refusal()
 	case value.Callable:
-		return fmt.Errorf("the result is a function or method that was not called; a key named like a method is read as x['name']")
+		return value.ErrNotCalled
 	}
 	return nil
 }

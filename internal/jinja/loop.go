@@ -1,47 +1,74 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
+	"math"
 
 	"gplay/internal/value"
 )
 
-// loopState is the variable "loop".
+// loopState is the variable "loop". As in Jinja, an item is fetched and
+// filtered only when it is due or looked ahead at, so that the body can change
+// what follows.
 type loopState struct {
-	items   []any
+	items   []any                     // those fetched so far
+	fetch   func() (any, bool, error) // nil when there are no more
+	err     error                     // of fetch
 	index   int
 	depth   int
 	last    value.Tuple // what changed() saw
 	recurse func(items any) (any, error)
 }
 
+// has reports whether there is an item at index i.
+func (l *loopState) has(i int) bool {
+	for i >= len(l.items) && l.fetch != nil {
+		fetch := l.fetch
+		l.fetch = nil // A filter that reaches this loop's own state must not fetch again.
+		item, found, err := fetch()
+		if l.err = err; found && err == nil {
+			l.items, l.fetch = append(l.items, item), fetch
+		}
+	}
+	return i >= 0 && i < len(l.items)
+}
+
+// Len returns the number of items, and so fetches them all.
+func (l *loopState) Len() int {
+	l.has(math.MaxInt)
+	return len(l.items)
+}
+
 func (e *execution) loop(s *forStatement, over any, depth int, f *frame, out *output) error {
-	items, err := e.loopItems(s, over, f)
+	state, err := e.startLoop(s, over, f)
 	if err != nil {
 		return err
 	}
-	if len(items) == 0 {
-		return e.run(s.otherwise, &frame{parent: f}, out)
-	}
-	state := &loopState{items: items, depth: depth}
+	state.depth = depth
 	if s.recursive {
 		state.recurse = func(items any) (any, error) { return e.recurse(s, items, depth+1, f) }
 	}
-	inner := &frame{parent: f, bindings: make([]binding, 0, 4)}
-	for i, item := range items {
-		state.index = i
-		inner.bindings = append(inner.bindings[:0], binding{"loop", state})
-		if err := e.assign(s.target, item, inner); err != nil {
+	inner, completed := &frame{parent: f, bindings: make([]binding, 0, 4)}, false
+	for ; state.has(state.index) && state.err == nil; state.index++ {
+		if inner.bindings = inner.bindings[:0]; s.usesLoop {
+			inner.set("loop", state)
+		}
+		if err := e.assign(s.target, state.items[state.index], inner); err != nil {
 			return err
 		}
-		switch err := e.run(s.body, inner, out); {
-		case errors.Is(err, errBreak):
-			return nil
-		case err != nil && !errors.Is(err, errContinue):
+		if err := e.run(s.body, inner, out); errors.Is(err, errBreak) {
+			break
+		} else if err == nil {
+			completed = true
+		} else if !errors.Is(err, errContinue) {
 			return err
 		}
 	}
-	return nil
+	if completed || state.err != nil {
+		return state.err
+	}
+	return e.run(s.otherwise, &frame{parent: f}, out)
 }
 
 func (e *execution) recurse(s *forStatement, items any, depth int, f *frame) (any, error) {
@@ -54,30 +81,40 @@ func (e *execution) recurse(s *forStatement, items any, depth int, f *frame) (an
 	return out.result(), err
 }
 
-func (e *execution) loopItems(s *forStatement, over any, f *frame) ([]any, error) {
+func (e *execution) startLoop(s *forStatement, over any, f *frame) (*loopState, error) {
 	if over == (noElse{}) {
-		return nil, nil
+		return &loopState{}, nil
 	}
 	items, err := value.Iterate(over)
-	if err == nil {
-		err = e.session.step(len(items))
+	if err != nil || (s.filter == nil && !e.template.mutates) {
+		return &loopState{items: items}, cmp.Or(err, e.session.step(len(items)))
 	}
-	if err != nil || s.filter == nil {
-		return items, err
-	}
-	var kept []any
-	inner := &frame{parent: f}
-	for _, item := range items {
-		if err := e.assign(s.target, item, inner); err != nil {
-			return nil, err
+	next, inner := 0, &frame{parent: f}
+	return &loopState{fetch: func() (any, bool, error) {
+		if list, ok := over.(*value.List); ok {
+			items = list.Items()
+		} else if m, ok := over.(*value.Map); ok && m.Len() != len(items) {
+			return nil, false, errors.New("the dict changed its size during the loop")
 		}
-		if holds, err := e.truth(s.filter, inner); err != nil {
-			return nil, err
-		} else if holds {
-			kept = append(kept, item)
+		for next < len(items) {
+			item := items[next]
+			next++
+			if holds, err := e.passes(s, item, inner); holds || err != nil {
+				return item, true, err
+			}
 		}
+		return nil, false, nil
+	}}, nil
+}
+
+// passes applies the loop's filter, if it has one.
+func (e *execution) passes(s *forStatement, item any, f *frame) (bool, error) {
+	if err := e.session.step(1); err != nil || s.filter == nil {
+		return true, err
+	} else if err := e.assign(s.target, item, f); err != nil {
+		return false, err
 	}
-	return kept, nil
+	return e.truth(s.filter, f)
 }
 
 func (l *loopState) TypeName() string { return "LoopContext" }
@@ -90,15 +127,15 @@ func (l *loopState) Attr(name string) (any, bool) {
 	case "index0":
 		return l.index, true
 	case "revindex":
-		return len(l.items) - l.index, true
+		return l.Len() - l.index, true
 	case "revindex0":
-		return len(l.items) - l.index - 1, true
+		return l.Len() - l.index - 1, true
 	case "first":
 		return l.index == 0, true
 	case "last":
-		return l.index == len(l.items)-1, true
+		return !l.has(l.index + 1), true
 	case "length":
-		return len(l.items), true
+		return l.Len(), true
 	case "depth":
 		return l.depth + 1, true
 	case "depth0":
@@ -116,7 +153,7 @@ func (l *loopState) Attr(name string) (any, bool) {
 }
 
 func (l *loopState) neighbour(offset int, description string) any {
-	if i := l.index + offset; i >= 0 && i < len(l.items) {
+	if i := l.index + offset; l.has(i) {
 		return l.items[i]
 	}
 	return value.Undefinedf("there is no %s item", description)

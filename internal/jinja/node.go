@@ -120,7 +120,7 @@ type (
 	forStatement struct {
 		statementNode
 		target, items, filter expression
-		recursive             bool
+		recursive, usesLoop   bool
 		body, otherwise       []statement
 	}
 	setStatement struct {

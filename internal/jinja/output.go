@@ -1,19 +1,18 @@
 package jinja
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 
 	"gplay/internal/value"
 )
 
-var errTooLong = fmt.Errorf("the text is longer than the limit of %d MiB", value.MaxText>>20)
-
 // output collects what a template writes. A single value keeps its type.
 type output struct {
-	count int
-	first any
-	text  strings.Builder
+	discard bool // its expressions are not even evaluated
+	count   int
+	first   any
+	text    strings.Builder
 }
 
 func (o *output) write(v any) error {
@@ -35,7 +34,7 @@ func (o *output) write(v any) error {
 func (o *output) append(v any) error {
 	text, err := outputText(v)
 	if o.text.Len()+len(text) > value.MaxText {
-		return errTooLong
+		return value.ErrTooLong
 	}
 	o.text.WriteString(text)
 	return err
@@ -53,10 +52,10 @@ func outputText(v any) (string, error) {
 	switch v := v.(type) {
 	case string:
 		return v, nil
+	case value.Bytes:
+		return string(v), nil
 	case nil, value.Omit, noElse:
 		return "", nil
-	case value.Callable:
-		return "", checkResult(v)
 	}
 	v, err := value.Final(v)
 	return value.Str(v), err
@@ -68,3 +67,7 @@ type noElse struct{}
 func (noElse) TypeName() string { return "Undefined" }
 func (noElse) String() string   { return "" }
 func (noElse) Truth() bool      { return false }
+
+func (noElse) Refusal() error {
+	return errors.New("an inline if was false and has no else, so there is no value")
+}

@@ -133,6 +133,7 @@ func (p *parser) member(of expression) expression {
 		return &subscript{of: of, key: &constant{value: p.next().number}}
 	}
 	name := p.name()
+	p.template.mutates = p.template.mutates || slices.Contains(changingMethods, name)
 	return &attribute{of: of, name: name, key: name}
 }
 
@@ -193,14 +194,11 @@ func (p *parser) primary() expression {
 	return nil
 }
 
+var constants = map[string]any{"true": true, "True": true, "false": false, "False": false, "none": nil, "None": nil}
+
 func (p *parser) word(name string) expression {
-	switch name {
-	case "true", "True":
-		return &constant{value: true}
-	case "false", "False":
-		return &constant{value: false}
-	case "none", "None":
-		return &constant{}
+	if v, ok := constants[name]; ok {
+		return &constant{value: v}
 	}
 	p.template.Names = append(p.template.Names, name)
 	return &variable{name: name}
@@ -267,6 +265,9 @@ func (p *parser) arguments() arguments {
 		case a.mapping == nil && p.accept("**"):
 			a.mapping = p.expression()
 		case p.peek().kind == tokenName && p.ahead(1).is("="):
+			if slices.Contains(a.names, p.peek().text) {
+				p.fail("the argument %s is repeated", p.peek())
+			}
 			a.names = append(a.names, p.name())
 			p.next()
 			a.named = append(a.named, p.expression())

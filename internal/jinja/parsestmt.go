@@ -70,17 +70,28 @@ func (p *parser) statement(node statementNode, word string, ends []string) state
 	case "block":
 		return p.blockStatement(node)
 	case "print":
-		return &outputStatement{node, p.expression()}
+		return p.printStatement(node)
 	case "do", "break", "continue":
 		return p.extensionStatement(node, word)
 	case "autoescape":
-		p.fail("the tag 'autoescape' is not supported; use the filter 'escape'")
+		// Ansible escapes nothing, whatever the tag says, so it is only a scope.
+		p.expression()
+		body, _ := p.body("endautoescape")
+		return &withStatement{statementNode: node, body: body}
 	}
 	if ends != nil {
 		p.fail("unknown tag '%s'; expected '%s'", word, strings.Join(ends, "' or '"))
 	}
 	p.fail("unknown tag '%s'", word)
 	return nil
+}
+
+func (p *parser) printStatement(node statementNode) statement {
+	s := &withStatement{statementNode: node}
+	for more := true; more; more = p.accept(",") {
+		s.body = append(s.body, &outputStatement{node, p.expression()})
+	}
+	return s
 }
 
 func (p *parser) extensionStatement(node statementNode, word string) statement {
@@ -112,7 +123,8 @@ func (p *parser) ifStatement(node statementNode) statement {
 	return s
 }
 
-// target reads what a value is assigned to: names, nested in brackets or not.
+// target reads what a value is assigned to: names or the attributes of
+// namespaces, nested in brackets or not.
 func (p *parser) target() expression {
 	defer p.restore(p.deeper())
 	return p.tuple(func() expression {
@@ -121,11 +133,20 @@ func (p *parser) target() expression {
 			p.require(")")
 			return inner
 		}
-		return &variable{name: p.name()}
+		name := p.name()
+		if p.accept(".") {
+			key := p.name()
+			return &attribute{of: &variable{name: name}, name: key, key: key}
+		}
+		if _, isConstant := constants[name]; isConstant || (name == "loop" && p.loops > 0) {
+			p.fail("'%s' cannot be assigned to here", name)
+		}
+		return &variable{name: name}
 	})
 }
 
 func (p *parser) forStatement(node statementNode) statement {
+	p.loops++
 	s := &forStatement{statementNode: node, target: p.target()}
 	p.require("in")
 	s.items = p.tuple(p.or)
@@ -134,8 +155,10 @@ func (p *parser) forStatement(node statementNode) statement {
 	}
 	s.recursive = p.accept("recursive")
 	var end string
-	p.loops++
+	known := len(p.template.Names)
+	blocks := len(p.template.blocks)
 	s.body, end = p.body("else", "endfor")
+	s.usesLoop = s.recursive || len(p.template.blocks) > blocks || slices.Contains(p.template.Names[known:], "loop")
 	p.loops--
 	if end == "else" {
 		s.otherwise, _ = p.body("endfor")
@@ -145,10 +168,6 @@ func (p *parser) forStatement(node statementNode) statement {
 
 func (p *parser) setStatement(node statementNode) statement {
 	target := p.target()
-	if _, isName := target.(*variable); isName && p.accept(".") {
-		name := p.name()
-		target = &attribute{of: target, name: name, key: name}
-	}
 	if p.accept("=") {
 		return &setStatement{node, target, p.tuple(p.expression)}
 	}
@@ -184,6 +203,8 @@ func (p *parser) signature(m *macroStatement) *macroStatement {
 		var fallback expression
 		if p.accept("=") {
 			fallback = p.expression()
+		} else if len(m.defaults) > 0 && m.defaults[len(m.defaults)-1] != nil {
+			p.fail("a parameter without a default cannot follow one with a default")
 		}
 		m.defaults = append(m.defaults, fallback)
 	})
@@ -243,6 +264,9 @@ func (p *parser) importStatement(node statementNode, word string) statement {
 		p.require("import")
 		for more := true; more && !p.atContext(); more = p.accept(",") {
 			name := p.name()
+			if strings.HasPrefix(name, "_") {
+				p.fail("a name that starts with an underscore cannot be imported")
+			}
 			alias := name
 			if p.accept("as") {
 				alias = p.name()

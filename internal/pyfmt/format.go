@@ -9,8 +9,7 @@ import (
 	"gplay/internal/value"
 )
 
-// Format is format.format(*args, **kwargs). As in Jinja's sandbox, a field
-// such as {0.name} also finds the key of a mapping.
+// Format is format.format(*args, **kwargs).
 func Format(format string, args []any, kwargs value.Mapping) (string, error) {
 	f := formatter{args: args, kwargs: kwargs}
 	return f.render(format, 0)
@@ -137,14 +136,14 @@ func descend(v any, step byte, rest *string) (any, error) {
 			key = index
 		}
 	}
-	if item, ok := member(v, key); ok {
+	if item, ok := member(v, key, step); ok {
 		return item, nil
 	}
-	return nil, value.Undefinedf("object of type '%s' has no attribute %s", value.TypeName(v), value.Repr(key))
+	return nil, fmt.Errorf("a value of type '%s' has no part %s", value.TypeName(v), value.Repr(key))
 }
 
-func member(v, key any) (any, bool) {
-	if mapping, ok := v.(value.Mapping); ok {
+func member(v, key any, step byte) (any, bool) {
+	if mapping, ok := v.(value.Mapping); ok && step == '[' {
 		return mapping.Get(key)
 	}
 	if index, ok := key.(int); ok {

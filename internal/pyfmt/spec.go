@@ -67,6 +67,11 @@ func Value(v any, specifier string) (string, error) {
 	if specifier == "" {
 		return value.Str(v), nil
 	}
+	if moment, ok := v.(value.Time); ok {
+		strftime, _ := moment.Attr("strftime")
+		text, err := strftime.(value.Callable).Call([]any{specifier}, nil)
+		return value.Str(text), err
+	}
 	f, isNumber := value.AsFloat(v)
 	s, err := parseSpec(specifier, isNumber)
 	if err != nil {

@@ -55,7 +55,14 @@ func Log10(x float64) float64 {
 	if !ordinary(x) {
 		return math.Log10(x)
 	}
-	return nearest(wide(0).Quo(log(x), log(10)))
+	// The C library adds up the parts in this order, and its last digit shows it.
+	const log2High, log2Low = 3.01029995663611771306e-01, 3.69423907715893078616e-13
+	fraction, power := math.Frexp(x)
+	if power > 0 {
+		fraction, power = 2*fraction, power-1
+	}
+	small := float64(float64(power)*log2Low) + float64(math.Log10E*Log(fraction))
+	return small + float64(float64(power)*log2High)
 }
 
 // Pow is math.Pow.

@@ -187,7 +187,7 @@ func (re *Regexp) each(text string, count int, visit func(*Match) error) error {
 }
 
 func (re *Regexp) tooSlow() error {
-	return fmt.Errorf("the regular expression %s ran past its time limit of %s", value.Repr(re.pattern), timeLimit)
+	return value.LimitError(fmt.Sprintf("the regular expression %s ran past its time limit of %s", value.Repr(re.pattern), timeLimit))
 }
 
 func (re *Regexp) run(p program, in subject, from int) (*Match, error) {

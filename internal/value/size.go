@@ -1,9 +1,13 @@
 package value
 
-import "errors"
+// LimitError says that a template passed one of its limits. Unlike other
+// failures it always ends the evaluation.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
 
 // What an operation returns in place of a result past MaxText or MaxItems.
-var (
-	ErrTooLong = errors.New("the text would be longer than the limit of 256 MiB")
-	ErrTooMany = errors.New("the list would be longer than the limit of 10,000,000 items")
+const (
+	ErrTooLong LimitError = "the text would be longer than the limit of 256 MiB"
+	ErrTooMany LimitError = "the list would be longer than the limit of 10,000,000 items"
 )

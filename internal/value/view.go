@@ -8,6 +8,14 @@ const MaxDepth = 200
 // ErrTooDeep reports a value past MaxDepth, as one that holds itself is.
 var ErrTooDeep = errors.New("a value is nested more than 200 levels deep, or holds itself")
 
+// ErrNotCalled reports a function in a template's result.
+var ErrNotCalled = errors.New("the result is a function or method that was not called; a key named like a method is read as x['name']")
+
+// Unstorable is an Object that cannot be part of a template's result.
+type Unstorable interface {
+	Refusal() error
+}
+
 // Resolver evaluates templates. A failure is returned as an *Undefined.
 type Resolver interface {
 	Resolve(t *Template) any
@@ -134,6 +142,14 @@ func settle(v any, final bool, depth int) (result any, replaced bool, err error)
 		return NewList(items...), true, err
 	case Mapping:
 		return settleMapping(v, final, depth)
+	case Unstorable:
+		if final {
+			return nil, false, v.Refusal()
+		}
+	case Callable:
+		if final {
+			return nil, false, ErrNotCalled
+		}
 	}
 	return v, false, nil
 }

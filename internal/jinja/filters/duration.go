@@ -52,7 +52,7 @@ func (c *call) milliseconds(unit string) float64 {
 	return 1
 }
 
-var durationTerm = regexp.MustCompile(`^(-?\d+(?:\.\d+)?)([a-z]+)$`)
+var durationTerm = regexp.MustCompile(`^(-?\d+)([a-z]+)$`)
 
 func (c *call) duration(in any, unit string) (any, error) {
 	total := 0.0

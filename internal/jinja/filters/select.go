@@ -41,17 +41,12 @@ func mapItems(c *call, in any) (any, error) {
 		}
 		return value.NewList(mapped(items, c.getter(arg[0], arg[1]))...), nil
 	}
-	name, known := c.text(c.Args[0]), c.HasFilter(value.Str(c.Args[0]))
+	name := c.text(c.Args[0])
 	return value.NewList(mapped(items, func(item any) any {
 		if c.err != nil {
 			return nil
 		}
-		result, err := c.Filter(name, item, c.Args[1:], c.Kwargs)
-		if err != nil && known {
-			// The failure counts only if the item is used.
-			return &value.Undefined{Cause: err}
-		}
-		return c.must(result, err)
+		return c.must(c.Filter(name, item, c.Args[1:], c.Kwargs))
 	})...), nil
 }
 

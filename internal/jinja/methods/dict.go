@@ -10,18 +10,18 @@ import (
 
 var mappingMethods = map[string]method[value.Mapping]{
 	"copy": {"", func(m value.Mapping, _ *arguments) (any, error) { return value.ToMap(m).Clone(), nil }},
-	"get": {"key default?", func(m value.Mapping, a *arguments) (any, error) {
+	"get": {"key default=", func(m value.Mapping, a *arguments) (any, error) {
 		if item, ok := m.Get(a.key(0)); ok {
 			return item, nil
 		}
 		return a.at(1), nil
 	}},
-	"items": {"", func(m value.Mapping, _ *arguments) (any, error) { return value.NewList(Items(m)...), nil }},
+	"items": {"", func(m value.Mapping, _ *arguments) (any, error) { return value.NewList(Items(m)...), checkValues(m) }},
 	"keys": {"", func(m value.Mapping, _ *arguments) (any, error) {
 		return value.NewList(slices.Clone(m.Keys())...), nil
 	}},
 	"values": {"", func(m value.Mapping, _ *arguments) (any, error) {
-		return value.NewList(slices.Clone(value.ToMap(m).Values())...), nil
+		return value.NewList(slices.Clone(value.ToMap(m).Values())...), checkValues(m)
 	}},
 }
 
@@ -45,6 +45,24 @@ func (a *arguments) key(i int) any {
 	return a.at(i)
 }
 
+func defined(v any) error {
+	if undefined, ok := v.(*value.Undefined); ok {
+		return undefined.Err()
+	}
+	return nil
+}
+
+// checkValues fails if a value of a dict is undefined. Those of hostvars may be.
+func checkValues(mapping value.Mapping) error {
+	m, _ := mapping.(*value.Map)
+	for _, item := range m.Values() {
+		if err := defined(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Items returns the entries of m as tuples of key and value.
 func Items(m value.Mapping) []any {
 	pairs := make([]any, 0, m.Len())
@@ -56,8 +74,8 @@ func Items(m value.Mapping) []any {
 
 // SetKey is m[key] = item, for a key that may not be fit to be one.
 func SetKey(m *value.Map, key, item any) error {
-	if undefined, ok := key.(*value.Undefined); ok {
-		return undefined.Err()
+	if err := defined(key); err != nil {
+		return err
 	} else if !value.Hashable(key) {
 		return fmt.Errorf("a value of type '%s' cannot be the key of a dict", value.TypeName(key))
 	}
@@ -68,8 +86,7 @@ func SetKey(m *value.Map, key, item any) error {
 // Update is m.update(source), for a mapping or a sequence of pairs.
 func Update(m *value.Map, source any) error {
 	if mapping, ok := source.(value.Mapping); ok {
-		m.Update(value.ToMap(mapping))
-		return nil
+		source = value.Tuple(Items(mapping))
 	}
 	pairs, err := value.Iterate(source)
 	if err != nil {
@@ -82,7 +99,9 @@ func Update(m *value.Map, source any) error {
 		} else if len(pair) != 2 {
 			return fmt.Errorf("item %d has length %d, but a key and a value are needed", i, len(pair))
 		}
-		if err := SetKey(m, pair[0], pair[1]); err != nil {
+		if err := defined(pair[1]); err != nil {
+			return err
+		} else if err := SetKey(m, pair[0], pair[1]); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package methods
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -40,14 +41,17 @@ func extend(list *value.List, a *arguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if at := slices.IndexFunc(items, func(item any) bool { return defined(item) != nil }); at >= 0 {
+		return nil, cmp.Or(grow(list, items[:at]), defined(items[at]))
+	}
 	return nil, grow(list, items)
 }
 
 // position finds item from start on, or gives -1.
 func position(list *value.List, item any, start, stop int) (int, error) {
 	for i := start; i < min(stop, list.Len()); i++ {
-		if undefined, ok := list.At(i).(*value.Undefined); ok {
-			return -1, undefined.Err()
+		if err := defined(list.At(i)); err != nil {
+			return -1, err
 		} else if value.Equal(list.At(i), item) {
 			return i, nil
 		}

@@ -35,13 +35,23 @@ func Lookup(receiver any, name string) (any, bool) {
 	case *value.List:
 		return bind(listMethods, self, name)
 	case value.Tuple:
-		if name == "count" || name == "index" {
-			return bind(listMethods, value.NewList(self...), name)
-		}
+		return tupleAttribute(self, name)
 	case value.Bytes:
 		return bytesMethod(self, name)
 	case bool, int, *big.Int, float64:
 		return numberAttribute(self, name)
+	}
+	return nil, false
+}
+
+func tupleAttribute(tuple value.Tuple, name string) (any, bool) {
+	if name == "count" || name == "index" {
+		return bind(listMethods, value.NewList(tuple...), name)
+	}
+	// The filter groupby gives pairs whose halves have names.
+	if half := slices.Index([]string{"grouper", "list"}, name); half >= 0 && len(tuple) == 2 {
+		_, isGroup := tuple[1].(*value.List)
+		return tuple[half], isGroup
 	}
 	return nil, false
 }
