@@ -89,15 +89,16 @@ func (u *unpacking) readOptions(format archiveFormat) ([]string, error) {
 // The scripts take the archive, the folder and the program's other arguments.
 // They print a word for the program, and then the members' names.
 const (
-	tarScript = `archive=$1 tree=$2; shift 2
-export LC_ALL=C; unset TAR_OPTIONS
+	enterStage = `case $1 in /*) archive=$1 ;; *) archive=$PWD/$1 ;; esac
+cd "$2" || exit; shift 2
+`
+	tarScript = enterStage + `export LC_ALL=C; unset TAR_OPTIONS
 case $(tar --version 2>/dev/null) in
-*GNU*) echo gnu; exec tar -xv --show-transformed-names --quoting-style=escape -C "$tree" -f "$archive" "$@" ;;
-*) echo other; exec tar -xv -C "$tree" -f "$archive" "$@" ;;
+*GNU*) echo gnu; exec tar -xv --show-transformed-names --quoting-style=escape -f "$archive" "$@" ;;
+*) echo other; exec tar -xv -f "$archive" "$@" ;;
 esac`
-	zipScript = `case $1 in /*) archive=$1 ;; *) archive=$PWD/$1 ;; esac
-cd "$2" && ln -s "$archive" ` + zipArchiveName + ` || exit
-shift 2; unset UNZIP UNZIPOPT
+	zipScript = enterStage + `ln -s "$archive" ` + zipArchiveName + ` || exit
+unset UNZIP UNZIPOPT
 echo zip
 unzip -Z1 ` + zipArchiveName + ` 2>/dev/null || unzip -lq ` + zipArchiveName + ` | sed -n 's/^ *[0-9][0-9]*  *[0-9-]* [0-9:]*   //p'
 exec unzip -o -q "$@" >&2`
