@@ -22,7 +22,7 @@ var synchronizeInfo = modules.Info{
 	Notes: []string{
 		"No rsync runs: whole files travel over gplay's own connection, through the controller when the task is " +
 			"delegated, and `become` works with a password too. Hosts need `find`. A pull takes a round trip for each changed file. " +
-			"`msg` lists the changes as rsync's `--itemize-changes` does, and `cmd` is empty.",
+			"`msg` lists the changes as rsync's `--itemize-changes` does, without its other remarks, and `cmd` is empty.",
 		"`rsync_opts` takes `--exclude`, `--include`, `--chown`, `--chmod`, `--delete`, `--delete-excluded`, `--checksum`, " +
 			"`--size-only`, `--ignore-existing`, `--update`, `--omit-dir-times`, `--no-perms`, `--no-owner`, `--no-group`, `--no-times`, " +
 			"and options that change only what rsync prints. Others are refused, as are `rsync://` and `host:` addresses, " +

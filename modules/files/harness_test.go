@@ -1,0 +1,149 @@
+package files_test
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"gplay/internal/hostops"
+	"gplay/internal/transport"
+	"gplay/internal/value"
+	"gplay/modules"
+	"gplay/modules/files"
+)
+
+// failer is what testing.T and rapid.T share.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// rig runs modules on this machine, and counts their round trips.
+type rig struct {
+	modules.Host
+	modules.Controller
+	dir   string
+	trips atomic.Int32
+}
+
+func newRig(t *testing.T) *rig {
+	pool := transport.NewPool(transport.Options{})
+	t.Cleanup(func() { pool.Close() })
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	return &rig{Host: hostops.New(pool, hostops.Config{Target: transport.Target{Local: true}}), dir: dir}
+}
+
+func (r *rig) Run(ctx context.Context, command modules.Command) (modules.Output, error) {
+	r.trips.Add(1)
+	return r.Host.Run(ctx, command)
+}
+
+func (r *rig) Look(ctx context.Context, queries ...modules.Query) ([]modules.File, error) {
+	r.trips.Add(1)
+	return r.Host.Look(ctx, queries...)
+}
+
+func (r *rig) Write(ctx context.Context, write modules.Write) (modules.Written, error) {
+	r.trips.Add(1)
+	return r.Host.Write(ctx, write)
+}
+
+func (r *rig) Read(ctx context.Context, path string, to io.Writer) error {
+	r.trips.Add(1)
+	return r.Host.Read(ctx, path, to)
+}
+
+func (r *rig) PlaybookDir() string { return r.dir }
+
+func (r *rig) Find(_, name string) (modules.LocalFile, error) {
+	path := r.path(name)
+	return modules.LocalFile{FS: os.DirFS("/"), Name: path[1:], Path: path}, nil
+}
+
+// Render returns the file as it is: the engine's tests cover rendering.
+func (r *rig) Render(name string, _ modules.RenderOptions) (string, modules.LocalFile, error) {
+	file, _ := r.Find("", name)
+	data, err := os.ReadFile(file.Path)
+	return string(data), file, err
+}
+
+func (r *rig) path(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(r.dir, name)
+}
+
+var catalogue = files.Modules()
+
+func (r *rig) tryOn(host modules.Host, name string, args ...any) (*modules.Map, error) {
+	module := catalogue[slices.IndexFunc(catalogue, func(m *modules.Module) bool { return m.Name == name })]
+	return module.Run(context.Background(), &modules.Task{Host: host, HostName: "h", Controller: r}, value.MapOf(args...))
+}
+
+func (r *rig) try(name string, args ...any) (*modules.Map, error) { return r.tryOn(r, name, args...) }
+
+func (r *rig) run(t failer, name string, args ...any) *modules.Map {
+	t.Helper()
+	result, err := r.try(name, args...)
+	if err != nil {
+		t.Fatalf("%s %q: %v", name, args, err)
+	}
+	return result
+}
+
+// converge runs a module twice, and returns the round trips of each run. Only
+// the first may change something.
+func (r *rig) converge(t failer, name string, args ...any) (trips [2]int32) {
+	t.Helper()
+	for i, changed := range []bool{true, false} {
+		r.trips.Store(0)
+		if result := r.run(t, name, args...); result.Field("changed") != changed {
+			t.Fatalf("%s %q: run %d gave %s", name, args, i+1, value.Repr(result))
+		}
+		trips[i] = r.trips.Load()
+	}
+	return trips
+}
+
+func (r *rig) write(t failer, name, content string) string {
+	t.Helper()
+	path := r.path(name)
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(content), 0o644))
+	return path
+}
+
+func (r *rig) wantFile(t failer, name, want string) {
+	t.Helper()
+	if got, err := os.ReadFile(r.path(name)); err != nil || string(got) != want {
+		t.Fatalf("%q holds %.200q (%v), want %.200q", name, got, err, want)
+	}
+}
+
+// wantNames checks all that is below a folder.
+func (r *rig) wantNames(t failer, dir string, want ...string) {
+	t.Helper()
+	var got []string
+	must(t, fs.WalkDir(os.DirFS(r.path(dir)), ".", func(name string, _ fs.DirEntry, err error) error {
+		got = append(got, name)
+		return err
+	}))
+	slices.Sort(got[1:])
+	if slices.Sort(want); !slices.Equal(got[1:], want) {
+		t.Fatalf("%q holds %q, want %q", dir, got[1:], want)
+	}
+}
+
+func must(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
