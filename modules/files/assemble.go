@@ -16,7 +16,7 @@ var assembleInfo = modules.Info{
 	Name: "assemble", CheckMode: true,
 	Summary: "Joins the files of a folder, in the order of their names, into one file.",
 	Notes: []string{
-		"The parts are joined on the controller, and may have 128 MiB in all. Parts on the host need `find` there.",
+		"The parts are joined on the controller, and may have 512 MiB in all. Parts on the host need `find` there.",
 		commonNote,
 	},
 }

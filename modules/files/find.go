@@ -21,7 +21,7 @@ var findInfo = modules.Info{
 	Notes: []string{
 		"The host needs `find`. A folder's files are listed in the order of their names, before its folders. " +
 			"`contains` is matched on the controller, so the files that meet the other conditions are read over the " +
-			"connection; with `read_whole_file` or an `encoding`, each may have 128 MiB.",
+			"connection; with `read_whole_file` or an `encoding`, each may have 512 MiB.",
 	},
 }
 

@@ -8,16 +8,17 @@ import (
 	"io/fs"
 	"strings"
 
+	"gplay/internal/hostops"
 	"gplay/modules"
 )
 
 // maxReadSize is the size of the largest file that is held in memory whole.
-const maxReadSize = 128 << 20
+const maxReadSize = hostops.MaxContent
 
 var slurpInfo = modules.Info{
 	Name: "slurp", CheckMode: true,
 	Summary: "Reads a file of the host.",
-	Notes:   []string{"A file above 128 MiB is refused: `fetch` takes any size."},
+	Notes:   []string{"A file above 512 MiB is refused: `fetch` takes any size."},
 }
 
 type slurpArgs struct {

@@ -35,7 +35,7 @@ func TestNamesAndValuesStayText(t *testing.T) {
 	// Every piece is in some name; the rest is chance.
 	names := []string{"-"}
 	for pieces := range slices.Chunk(awkward, 3) {
-		names = append(names, pieces[0]+pieces[1]+awkwardText(random)+pieces[2])
+		names = append(names, strings.Join(pieces[:len(pieces)-1], "")+awkwardText(random)+pieces[len(pieces)-1])
 	}
 	for i, name := range names {
 		text := names[(i+1)%len(names)] + awkwardText(random)
