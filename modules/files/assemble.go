@@ -47,11 +47,11 @@ func (s *sources) assemble(ctx context.Context, t *modules.Task, a *assembleArgs
 	target := fileops.Target{Path: string(a.Dest), Options: a.Options, Safeguards: a.Safeguards, Follow: a.Follow}
 	outcome, err := fileops.Put(ctx, t, target, content.Content)
 	if err != nil {
-		return failedCopy(nil, err), err
+		return nil, err
 	}
 	sums, err := content.digests()
 	result := &copyResult{
-		Result: outcome.Result(), Dest: target.Path, Src: a.Src, Checksum: &sums.sha1, MD5: &sums.md5,
+		Result: outcome.Result(), Dest: target.Path, Src: a.Src, Checksum: sums.sha1, MD5: sums.md5,
 		BackupFile: outcome.BackupFile, Info: fileops.Describe(outcome.File),
 	}
 	result.Msg = flag(a.RemoteSrc, "OK")

@@ -48,12 +48,14 @@ type copyArgs struct {
 
 type copyResult struct {
 	modules.Result
-	Dest       string  `result:"dest,omitzero" doc:"The file or folder on the host."`
-	Path       string  `result:"path,omitzero" doc:"The same as dest, if the content was already right."`
-	Src        string  `result:"src,omitzero" doc:"The source."`
-	Checksum   *string `result:"checksum,omitzero" doc:"The content's SHA-1 sum."`
-	MD5        *string `result:"md5sum,omitzero" doc:"Its MD5 sum, if the file was written."`
-	BackupFile string  `result:"backup_file,omitzero" doc:"The copy of the old file."`
+	Dest       string `result:"dest,omitzero" doc:"The file or folder on the host."`
+	Path       string `result:"path,omitzero" doc:"The same as dest, if the content was already right."`
+	Src        string `result:"src,omitzero" doc:"The source."`
+	Checksum   string `result:"checksum,omitzero" doc:"The content's SHA-1 sum."`
+	MD5        string `result:"md5sum,omitzero" doc:"Its MD5 sum, if the file was written."`
+	BackupFile string `result:"backup_file,omitzero" doc:"The copy of the old file."`
+	// NoSums holds the null sums of a folder.
+	NoSums *modules.Map `result:"*,omitzero"`
 	*fileops.Info
 	*Refusal
 }
@@ -172,24 +174,17 @@ func (p *Placement) place(ctx context.Context, t *modules.Task, name string, con
 		Result: outcome.Result(), Dest: target.Path, BackupFile: outcome.BackupFile, Info: fileops.Describe(outcome.File),
 	}
 	if !outcome.ContentChanged && content.SHA1 != "" {
-		result.Path, result.Checksum = target.Path, &content.SHA1
+		result.Path, result.Checksum = target.Path, content.SHA1
 		return result, nil
 	}
 	sums, err := content.digests()
-	result.Checksum = &sums.sha1
+	result.Checksum = sums.sha1
 	if outcome.ContentChanged {
-		result.Src, result.MD5 = cmp.Or(content.Name, "content"), optional(sums.md5)
+		result.Src, result.MD5 = cmp.Or(content.Name, "content"), sums.md5
 	} else {
 		result.Path = target.Path
 	}
 	return result, err
-}
-
-func optional(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 // locate finds out which file dest stands for, and describes it. The answers
@@ -291,7 +286,7 @@ func copyRemoteOnce(ctx context.Context, t *modules.Task, a *copyArgs, src strin
 	content := payload{fileops.Content{From: src, Size: source.Size, Name: src}, func() (digests, error) { return sums, nil }}
 	outcome, err := a.replace(ctx, t, &target, old, content)
 	return &copyResult{
-		Result: outcome.Result(), Dest: target.Path, Src: src, Checksum: &sums.sha1, MD5: optional(sums.md5),
+		Result: outcome.Result(), Dest: target.Path, Src: src, Checksum: sums.sha1, MD5: sums.md5,
 		BackupFile: outcome.BackupFile, Info: fileops.Describe(outcome.File),
 	}, err
 }

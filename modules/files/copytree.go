@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"gplay/internal/value"
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
 )
@@ -69,7 +70,7 @@ func copyRemoteTree(ctx context.Context, t *modules.Task, a *copyArgs, src strin
 	if err := tree.run(ctx, t); err != nil {
 		return nil, err
 	}
-	result := &copyResult{Result: tree.Result(), Dest: string(a.Dest), Src: src, Checksum: new(""), MD5: new("")}
+	result := &copyResult{Result: tree.Result(), Dest: string(a.Dest), Src: src, NoSums: value.MapOf("checksum", nil, "md5sum", nil)}
 	if tree.dest.at(".").Exists {
 		_, name := path.Split(src)
 		result.Dest = join(result.Dest, name)

@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 
+	"gplay/internal/value"
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
 )
@@ -180,8 +181,7 @@ func (f *fileTask) settleAndDescribe(ctx context.Context, file modules.File) err
 }
 
 func absentState() *modules.Map {
-	state, _ := modules.Encode(map[string]string{"state": "absent"}).(*modules.Map)
-	return state
+	return value.MapOf("state", "absent")
 }
 
 func (f *fileTask) ensureAbsent(ctx context.Context) error {

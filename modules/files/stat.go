@@ -107,6 +107,13 @@ type Flags struct {
 	Letters string   `result:"attr_flags" doc:"Its flags, as lsattr's letters."`
 }
 
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
 type statResult struct {
 	modules.Result
 	Stat struct {

@@ -19,7 +19,7 @@ var unarchiveInfo = modules.Info{
 	Summary: "Unpacks a tar or zip archive from the controller, the host or a URL.",
 	Notes: []string{
 		"The host needs `find`, and `tar` (GNU's or BusyBox's) or `unzip`; a URL needs what `get_url` does. " +
-			"As in Ansible, check mode skips a tar archive.",
+			"As in Ansible, check mode skips a tar archive. A file that `keep_newer` keeps counts as no change.",
 		"Each run unpacks into a hidden folder in `dest`, which needs the room for that, and moves what differs into place. " +
 			"So a broken archive or a full disk leaves `dest` as it was, and no file is ever half written.",
 		"Nothing is written outside `dest`. Where the archive has a folder and `dest` a symbolic link, the link is kept and " +
@@ -89,7 +89,7 @@ func (s *sources) unarchive(ctx context.Context, t *modules.Task, a *unarchiveAr
 		return nil, err
 	}
 	if t.Check && format != zipFormat {
-		return skippedUnpacking("check mode is not supported for a tar archive"), nil
+		return skippedUnpacking("remote module (ansible.legacy.unarchive) does not support check mode when using gtar"), nil
 	}
 	u.result.Handler = format.handler
 	members, err := u.extract(ctx, format)
