@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"gplay/internal/pystr"
 	"gplay/internal/value"
 )
 
@@ -19,7 +20,7 @@ func pipe(c Context, terms []any, _ *options) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		results[i] = strings.TrimRightFunc(output, isSpace)
+		results[i] = strings.TrimRightFunc(output, pystr.IsSpace)
 	}
 	return results, nil
 }

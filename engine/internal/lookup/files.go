@@ -7,16 +7,13 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"gplay/internal/charset"
 	"gplay/internal/fnmatch"
+	"gplay/internal/pystr"
 	"gplay/internal/value"
 	"gplay/modules"
 )
-
-// isSpace is what Python's strip() removes.
-func isSpace(char rune) bool { return unicode.IsSpace(char) || ('\x1c' <= char && char <= '\x1f') }
 
 func readFile(c Context, name string) ([]byte, error) {
 	found, err := c.Find("files", name)
@@ -52,10 +49,10 @@ func file(c Context, terms []any, o *options) ([]any, error) {
 		data, err := readFile(c, name)
 		text := string(data)
 		if left {
-			text = strings.TrimLeftFunc(text, isSpace)
+			text = strings.TrimLeftFunc(text, pystr.IsSpace)
 		}
 		if right {
-			text = strings.TrimRightFunc(text, isSpace)
+			text = strings.TrimRightFunc(text, pystr.IsSpace)
 		}
 		return []any{text}, err
 	})

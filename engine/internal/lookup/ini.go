@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gplay/internal/pyre"
+	"gplay/internal/pystr"
 	"gplay/internal/value"
 )
 
@@ -137,7 +138,7 @@ func (d iniDialect) expand(entries *value.Map, key string, depth int) (string, e
 		return "", fmt.Errorf("the reference %%(%s)s names no key, or leads back to itself", key)
 	}
 	text, _ := v.(string)
-	text = strings.TrimRightFunc(text, isSpace)
+	text = strings.TrimRightFunc(text, pystr.IsSpace)
 	var out strings.Builder
 	for d.interpolate && strings.Contains(text, "%") {
 		before, after, _ := strings.Cut(text, "%")
@@ -172,8 +173,8 @@ type iniParser struct {
 }
 
 func (p *iniParser) line(line string) error {
-	text := strings.TrimFunc(line, isSpace)
-	indent := len(line) - len(strings.TrimLeftFunc(line, isSpace))
+	text := pystr.Strip(line)
+	indent := len(line) - len(strings.TrimLeftFunc(line, pystr.IsSpace))
 	earlier, continuable := p.current.Field(p.last).(string)
 	switch {
 	case strings.HasPrefix(text, "#") || strings.HasPrefix(text, ";") || (text == "" && !continuable):
@@ -204,7 +205,7 @@ func (p *iniParser) header(name string) error {
 func (p *iniParser) entry(text string) error {
 	var entry any
 	if at := strings.IndexAny(text, "=:"); at >= 0 {
-		text, entry = strings.TrimFunc(text[:at], isSpace), strings.TrimFunc(text[at+1:], isSpace)
+		text, entry = pystr.Strip(text[:at]), pystr.Strip(text[at+1:])
 	}
 	switch p.last = p.key(text); {
 	case p.current == nil:

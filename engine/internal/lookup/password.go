@@ -14,6 +14,7 @@ import (
 
 	"gplay/internal/passhash"
 	"gplay/internal/pyrandom"
+	"gplay/internal/pystr"
 	"gplay/internal/userpath"
 	"gplay/internal/value"
 )
@@ -42,7 +43,7 @@ type secret struct{ password, salt, ident string }
 
 func parseSecret(text string) secret {
 	const saltMark = " salt="
-	text = strings.TrimRightFunc(text, isSpace)
+	text = strings.TrimRightFunc(text, pystr.IsSpace)
 	at := strings.LastIndex(text, saltMark)
 	if at < 0 {
 		return secret{password: text}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gplay/engine/internal/source"
+	"gplay/internal/django"
 	"gplay/internal/jinja"
 	"gplay/internal/value"
 )
@@ -41,16 +42,20 @@ type fileContext struct {
 }
 
 func (c fileContext) Load(name string, options jinja.Options) (*jinja.Template, error) {
-	dirs := c.SearchPath()
-	if c.path != "" {
-		dirs = slices.Concat(dirs, []string{filepath.Dir(c.path)})
-	}
-	path, err := c.Store.Files.Find(dirs, "templates", name)
+	path, err := c.findIncluded(name)
 	if err != nil {
 		return nil, err
 	}
 	options.Inline = false
 	return c.Store.ParseFile(path, options)
+}
+
+func (c fileContext) findIncluded(name string) (string, error) {
+	dirs := c.SearchPath()
+	if c.path != "" {
+		dirs = slices.Concat(dirs, []string{filepath.Dir(c.path)})
+	}
+	return c.Store.Files.Find(dirs, "templates", name)
 }
 
 var controllerName = sync.OnceValue(func() string {
@@ -88,6 +93,9 @@ func wallClock(t time.Time) value.Time {
 // Render evaluates the template file at path. With native, a template that
 // outputs one value gives it with its type; otherwise the result is a string.
 func (s *Scope) Render(path string, options jinja.Options, native bool) (any, error) {
+	if django.Handles(path) {
+		return s.renderDjango(path, options)
+	}
 	options.Do, options.LoopControls = s.Store.Syntax.Do, s.Store.Syntax.LoopControls
 	parsed, err := s.Store.ParseFile(path, options)
 	if err != nil {

@@ -24,7 +24,9 @@ func factDiff(c *jinja.Call, in any) (any, error) {
 	if sides[0] == sides[1] {
 		return "[]", nil
 	}
-	return value.Repr(value.ListOf(strings.Split(udiff.Unified("before", "after", sides[0], sides[1]), "\n"))), nil
+	contextLines := len(sides[0]) // All of them.
+	diff, err := udiff.ToUnified("before", "after", sides[0], udiff.Lines(sides[0], sides[1]), contextLines)
+	return value.Repr(value.ListOf(strings.Split(diff, "\n"))), err
 }
 
 func diffText(v any) (string, error) {

@@ -156,6 +156,15 @@ func (a address) hasBroadcast() bool { return a.hostBits() > 1 }
 
 func (a address) span() interval { return interval{a.network(), a.last()} }
 
+// reach is span as the membership filters see it: without a broadcast address,
+// a network ends at the address that was written.
+func (a address) reach() interval {
+	if !a.hasBroadcast() {
+		return interval{a.network(), a.ip}
+	}
+	return a.span()
+}
+
 // usable leaves out the network and broadcast addresses.
 func (a address) usable() interval {
 	if !a.hasBroadcast() {

@@ -35,7 +35,7 @@ func All() map[string]jinja.Filter {
 		"nthhost":             {nthhost, query},
 		"next_nth_usable":     {nthUsable(1), offset},
 		"previous_nth_usable": {nthUsable(-1), offset},
-		"network_in_network":  {inRange(address.span), test},
+		"network_in_network":  {inRange(address.reach), test},
 		"network_in_usable":   {inRange(address.usable), test},
 		"reduce_on_network":   {reduceOnNetwork, takes(jinja.Need("network"))},
 		"cidr_merge":          {cidrMerge, takes(jinja.Opt("action", "merge"))},

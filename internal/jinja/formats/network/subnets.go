@@ -35,6 +35,8 @@ func nthhost(in any, args []any) (any, error) {
 	}
 	if ip, ok := a.nth(n); ok {
 		return a.format(ip), nil
+	} else if n.Sign() < 0 {
+		return nil, fmt.Errorf("%s has no address number %s", a.text, n)
 	}
 	return false, nil
 }
@@ -54,7 +56,7 @@ func inRange(of func(address) interval) func(any, []any) (any, error) {
 	return func(in any, args []any) (any, error) {
 		outer, isOuter := parse(in, 0)
 		inner, isInner := parse(args[0], 0)
-		return isOuter && isInner && outer.bits == inner.bits && of(outer).holds(inner.span()), nil
+		return isOuter && isInner && outer.bits == inner.bits && of(outer).holds(inner.reach()), nil
 	}
 }
 
@@ -66,7 +68,7 @@ func reduceOnNetwork(in any, args []any) (any, error) {
 	}
 	return value.NewList(slices.DeleteFunc(slices.Clone(items), func(item any) bool {
 		inner, ok := parse(item, 0)
-		return !ok || !outer.holds(inner)
+		return !ok || outer.bits != inner.bits || !outer.reach().holds(inner.reach())
 	})...), nil
 }
 
