@@ -35,13 +35,13 @@ func (l *Loader) findRole(name string, in Inherited) (*Role, error) {
 	}
 	// A folder beside the playbook must look like a role to hide a shipped one.
 	shipped := filepath.Join(source.ShippedRoot, strings.TrimPrefix(name, shippedCollection+"."))
-	isShipped := l.Files.IsDir(filepath.Join(shipped, "tasks"))
+	isShipped := l.Files.IsDir(filepath.Join(shipped, "meta"))
 	for _, dir := range slices.Concat(dirs, []string{in.Play.Dir, "."}) {
 		path := source.ExpandHome(name)
 		if !filepath.IsAbs(path) {
 			path, _ = filepath.Abs(filepath.Join(dir, name))
 		}
-		if name != "" && l.Files.IsDir(path) && (!isShipped || l.Files.IsDir(path+"/tasks") || l.Files.IsDir(path+"/meta")) {
+		if name != "" && l.Files.IsDir(path) && (!isShipped || l.Files.IsDir(path+"/tasks") || l.Files.IsDir(path+"/meta") || l.Files.IsDir(path+"/defaults")) {
 			if filepath.IsAbs(name) || dir == "." {
 				name = filepath.Base(path)
 			}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gplay/examples"
+)
+
+func newInitCommand() *cobra.Command {
+	starters, _ := fs.Glob(examples.Starters, "*") // the pattern is well formed
+	return &cobra.Command{
+		Use:     "init STARTER DIR",
+		Short:   "Write a starter's inventory and playbooks: " + strings.Join(starters, ", "),
+		Example: "  gplay init kubeadm site",
+		Args:    cobra.ExactArgs(2),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 0 {
+				return starters, cobra.ShellCompDirectiveNoFileComp
+			}
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			name, dir := args[0], args[1]
+			if !slices.Contains(starters, name) {
+				return exit{exitUsage, fmt.Errorf("there is no starter %q; the starters are: %s", name, strings.Join(starters, ", "))}
+			}
+			if err := writeStarter(name, dir); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintf(command.OutOrStdout(), "Put your hosts in %s. Then, in that folder:\n  gplay -i hosts.yaml cluster.yml\n", filepath.Join(dir, "hosts.yaml"))
+			return err
+		},
+	}
+}
+
+// writeStarter writes all of a starter, or nothing if one of its files exists.
+func writeStarter(name, dir string) error {
+	starter, err := fs.Sub(examples.Starters, name)
+	if err != nil {
+		return err
+	}
+	entries, err := fs.ReadDir(starter, ".")
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if _, statErr := os.Lstat(path); statErr == nil {
+			err = errors.Join(err, fmt.Errorf("%s exists, so nothing was written", path))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.CopyFS(dir, starter)
+}
