@@ -103,47 +103,71 @@ func (s *step) connectionDefault(scope *vars.Scope, name string) (any, bool) {
 // keyword, which outranks the command line.
 func (s *step) reach(scope *vars.Scope, h *vars.Host) (transport.Target, transport.Become, error) {
 	// Keywords are evaluated for the task's own host, even when it is delegated.
-	own, k := &keywords{settings: &s.task.Settings, scope: scope}, &keywords{settings: &s.task.Settings, scope: scope.For(h)}
-	o := &s.options
-	text := func(keyword any, fallback string, names ...string) string {
-		return convert.String(k.variable(cmp.Or(keyword, any(fallback)), names...))
+	r := route{step: s, own: &keywords{settings: &s.task.Settings, scope: scope}, far: &keywords{scope: scope.For(h)}}
+	target := r.target()
+	become := r.become()
+	if become.User == target.User || (target.Local && become.User == localUser()) {
+		become = transport.Become{}
 	}
-	target := transport.Target{Name: k.scope.Host.Name}
-	switch kind := text(own.get(playbook.Connection), o.Connection, "ansible_connection"); strings.TrimPrefix(kind, "ansible.builtin.") {
+	return target, become, cmp.Or(r.far.err, r.own.err)
+}
+
+// route reads the task's keywords through own, and the variables of the host
+// to reach through far.
+type route struct {
+	*step
+	own, far *keywords
+}
+
+func (r route) text(keyword any, fallback string, names ...string) string {
+	return convert.String(r.far.variable(cmp.Or(keyword, any(fallback)), names...))
+}
+
+func isLocal(connection string) (bool, error) {
+	switch strings.TrimPrefix(connection, "ansible.builtin.") {
 	case "local":
-		target.Local, target.Dir = true, s.ofPlay.Dir
+		return true, nil
 	case "ssh", "smart", "paramiko", "paramiko_ssh":
-		target.Host = text(nil, target.Name, "ansible_ssh_host", "ansible_host")
-		target.Port = as(k, "the port", k.variable(own.get(playbook.Port), "ansible_ssh_port", "ansible_port"), s.config.RemotePort, convert.Int)
-		target.User = text(own.get(playbook.RemoteUser), o.User, "ansible_ssh_user", "ansible_user")
-		target.Password = text(nil, o.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password")
-		target.KeyFile = source.ExpandHome(text(nil, o.PrivateKey, "ansible_ssh_private_key_file", "ansible_private_key_file"))
-		target.Args = strings.Join([]string{
-			text(nil, s.config.SSHArgs, "ansible_ssh_args"), text(nil, o.SSHCommonArgs, "ansible_ssh_common_args"),
-			text(nil, o.SSHExtraArgs, "ansible_ssh_extra_args"),
-		}, " ")
-		checking := k.variable(nil, "ansible_ssh_host_key_checking", "ansible_host_key_checking")
-		target.SkipHostKeyCheck = !as(k, "host key checking", checking, s.config.HostKeyChecking, convert.Bool)
-		target.Timeout = as(k, "the timeout", k.variable(nil, "ansible_ssh_timeout"), o.Timeout, seconds)
-		refuseUnsupported(k)
-	default:
-		k.fail("ansible_connection", fmt.Errorf("%q is not supported; gplay has ssh and local", kind))
+		return false, nil
 	}
-	var become transport.Become
-	if as(k, "become", k.variable(own.get(playbook.Become), "ansible_become"), o.Become, convert.Bool) {
-		method := strings.TrimPrefix(text(own.get(playbook.BecomeMethod), o.BecomeMethod, "ansible_become_method"), "ansible.builtin.")
-		become = transport.Become{
-			Method:   method,
-			User:     cmp.Or(text(own.get(playbook.BecomeUser), o.BecomeUser, "ansible_"+method+"_user", "ansible_become_user"), "root"),
-			Password: text(nil, o.BecomePassword, "ansible_"+method+"_pass", "ansible_become_pass", "ansible_become_password"),
-			Exe:      text(own.get(playbook.BecomeExe), s.config.BecomeExe, "ansible_"+method+"_exe", "ansible_become_exe"),
-			Flags:    text(own.get(playbook.BecomeFlags), s.config.BecomeFlags, "ansible_"+method+"_flags", "ansible_become_flags"),
-		}
-		if become.User == target.User || (target.Local && become.User == localUser()) {
-			become = transport.Become{}
-		}
+	return false, fmt.Errorf("the connection %q is not supported; gplay has ssh and local", connection)
+}
+
+func (r route) target() transport.Target {
+	o, far, name := &r.options, r.far, r.far.scope.Host.Name
+	local, err := isLocal(r.text(r.own.get(playbook.Connection), o.Connection, "ansible_connection"))
+	if far.fail("ansible_connection", err); local {
+		return transport.Target{Name: name, Local: true, Dir: r.ofPlay.Dir}
 	}
-	return target, become, cmp.Or(k.err, own.err)
+	refuseUnsupported(far)
+	checking := far.variable(nil, "ansible_ssh_host_key_checking", "ansible_host_key_checking")
+	return transport.Target{
+		Name: name, Host: r.text(nil, name, "ansible_ssh_host", "ansible_host"),
+		Port:     as(far, "the port", far.variable(r.own.get(playbook.Port), "ansible_ssh_port", "ansible_port"), r.config.RemotePort, convert.Int),
+		User:     r.text(r.own.get(playbook.RemoteUser), o.User, "ansible_ssh_user", "ansible_user"),
+		Password: r.text(nil, o.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password"),
+		KeyFile:  source.ExpandHome(r.text(nil, o.PrivateKey, "ansible_ssh_private_key_file", "ansible_private_key_file")),
+		Args: r.text(nil, r.config.SSHArgs, "ansible_ssh_args") + " " + r.text(nil, o.SSHCommonArgs, "ansible_ssh_common_args") + " " +
+			r.text(nil, o.SSHExtraArgs, "ansible_ssh_extra_args"),
+		SkipHostKeyCheck: !as(far, "host key checking", checking, r.config.HostKeyChecking, convert.Bool),
+		Timeout:          as(far, "the timeout", far.variable(nil, "ansible_ssh_timeout"), o.Timeout, seconds),
+	}
+}
+
+func (r route) become() transport.Become {
+	o, own := &r.options, r.own
+	if !as(r.far, "become", r.far.variable(own.get(playbook.Become), "ansible_become"), o.Become, convert.Bool) {
+		return transport.Become{}
+	}
+	method := strings.TrimPrefix(r.text(own.get(playbook.BecomeMethod), o.BecomeMethod, "ansible_become_method"), "ansible.builtin.")
+	prefix := "ansible_" + method
+	return transport.Become{
+		Method:   method,
+		User:     cmp.Or(r.text(own.get(playbook.BecomeUser), o.BecomeUser, prefix+"_user", "ansible_become_user"), "root"),
+		Password: r.text(nil, o.BecomePassword, prefix+"_pass", "ansible_become_pass", "ansible_become_password"),
+		Exe:      r.text(own.get(playbook.BecomeExe), r.config.BecomeExe, prefix+"_exe", "ansible_become_exe"),
+		Flags:    r.text(own.get(playbook.BecomeFlags), r.config.BecomeFlags, prefix+"_flags", "ansible_become_flags"),
+	}
 }
 
 var localUser = sync.OnceValue(func() string {

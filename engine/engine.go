@@ -31,6 +31,8 @@ type Options struct {
 	// Inventory holds files, folders, scripts, or lists such as "a,b,".
 	Inventory []string
 	Limit     string
+	// OnlyHosts, unless nil, limits the run further to the hosts of these names.
+	OnlyHosts []string
 	// ExtraVars each hold name=value words, YAML or JSON, or "@FILE".
 	ExtraVars []string
 

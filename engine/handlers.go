@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"gplay/engine/internal/playbook"
@@ -76,16 +77,20 @@ func (s *step) notify(m *member, notification string, pos value.Pos) {
 		}
 		return
 	}
-	var known []string
-	for _, h := range handlers {
-		known = slices.Concat(known, h.names, h.topics)
-	}
-	err := value.Errorf(pos, "no handler is named %q, or listens to it%s", notification, suggest.Hint(notification, known))
+	err := &value.Error{Pos: pos, Err: missingHandler(handlers, notification)}
 	if s.config.ErrorOnMissingHandler {
 		s.abort(err)
 	} else {
 		s.warnOf(err)
 	}
+}
+
+func missingHandler(handlers []*handler, notification string) error {
+	var known []string
+	for _, h := range handlers {
+		known = slices.Concat(known, h.names, h.topics)
+	}
+	return fmt.Errorf("no handler is named %q, or listens to it%s", notification, suggest.Hint(notification, known))
 }
 
 // flushHandlers runs the notified handlers in the order of their definition.

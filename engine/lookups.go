@@ -58,10 +58,11 @@ func (c lookupContext) Render(path string, options modules.RenderOptions, extraV
 }
 
 func (c lookupContext) Hosts(pattern string) ([]string, error) {
-	hosts, _, err := c.project.inventory.Match(pattern)
+	// As in Ansible, a pattern that is wrong matches nothing.
+	hosts, _, _ := c.project.inventory.Match(pattern)
 	names := make([]string, len(hosts))
 	for i, h := range hosts {
 		names[i] = h.Name
 	}
-	return names, err
+	return names, nil
 }

@@ -169,6 +169,13 @@ func (r *run) matchHosts(play *playbook.Play, scope *vars.Scope, complain bool) 
 		}
 		hosts = slices.DeleteFunc(hosts, func(h *inventory.Host) bool { return !within[h] })
 	}
+	if only := r.options.OnlyHosts; only != nil {
+		only = sortedSet(only)
+		hosts = slices.DeleteFunc(hosts, func(h *inventory.Host) bool {
+			_, found := slices.BinarySearch(only, h.Name)
+			return !found
+		})
+	}
 	order, err := scope.Evaluate(play.Order)
 	if err != nil {
 		return nil, err

@@ -131,7 +131,8 @@ func (r *run) applyLimit() error {
 	if err == nil {
 		err = r.unmatched(unmatched)
 	}
-	if err == nil && len(hosts) == 0 {
+	listed := r.inventory.Hosts()
+	if err == nil && len(listed) > 0 && !slices.ContainsFunc(hosts, func(h *inventory.Host) bool { return slices.Contains(listed, h) }) {
 		err = fmt.Errorf("--limit %s leaves no hosts to run on", r.options.Limit)
 	}
 	return err

@@ -74,38 +74,3 @@ func (p *project) startTask(play *playbook.Play) (first *playbook.Task) {
 	})
 	return first
 }
-
-// includeWalker visits tasks, and those of the dynamic includes whose target is
-// known before any host is.
-type includeWalker struct {
-	*project
-	follow bool
-	visit  func(*playbook.Task)
-	// loaded, if set, hears of each include: what it gave, or why it did not.
-	loaded func(t *playbook.Task, included *playbook.Included, err error)
-	// open holds the includes being followed, since one may include itself.
-	open []value.Pos
-}
-
-// errNotStatic marks an include whose target depends on the host.
-var errNotStatic = errors.New("its target is known only during a run")
-
-func (w *includeWalker) task(t *playbook.Task) {
-	w.visit(t)
-	if !w.follow || (t.Kind != playbook.IncludeTasks && t.Kind != playbook.IncludeRole) || slices.Contains(w.open, t.Pos) {
-		return
-	}
-	var included *playbook.Included
-	err := errNotStatic
-	if !holdsTemplate(t.Args) && t.MoreArgs == nil {
-		included, err = w.loader.Include(t, t.Args, playbook.Layer{})
-	}
-	if w.loaded != nil {
-		w.loaded(t, included, err)
-	}
-	if included != nil {
-		w.open = append(w.open, t.Pos)
-		playbook.Walk(included.Nodes, w.task)
-		w.open = w.open[:len(w.open)-1]
-	}
-}

@@ -12,6 +12,7 @@ import (
 	"gplay/engine"
 	"gplay/engine/event"
 	"gplay/internal/password"
+	"gplay/internal/report"
 )
 
 // engineFlags are the flags that become engine.Options.
@@ -96,7 +97,7 @@ func (f *engineFlags) resolve(command *cobra.Command, playbooks []string) (engin
 	o.Playbooks, o.Timeout, o.Prompt = playbooks, time.Duration(f.timeout)*time.Second, terminalPrompt()
 	o.Listener = func(e event.Event) {
 		if warning, ok := e.(event.Warning); ok {
-			command.PrintErrln("[WARNING]: " + warning.Message)
+			command.PrintErrln("[WARNING]: " + report.Printable(warning.Message))
 		}
 	}
 	if command.Flags().Changed("forks") && o.Forks < 1 {

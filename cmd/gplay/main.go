@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gplay/engine"
+	"gplay/internal/report"
 )
 
 // The exit codes are ansible-playbook's.
@@ -42,6 +43,11 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newPhasesCommand(),
 		newInitCommand(),
+		newCheckCommand(),
+		newVarsCommand(),
+		newRunCommand(),
+		newDocCommand(),
+		newManCommand(),
 	)
 	return root
 }
@@ -59,7 +65,7 @@ func exitCode(err error) int {
 		return 0
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
+		fmt.Fprintln(os.Stderr, report.Printable(err.Error()))
 	}
 	return code
 }

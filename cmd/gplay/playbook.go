@@ -10,6 +10,7 @@ func newPlaybookCommand() *cobra.Command {
 	var flags engineFlags
 	var listing listFlags
 	var output outputFlags
+	var retry bool
 	command := &cobra.Command{
 		Use:   "gplay [flags] PLAYBOOK...",
 		Short: "Run Ansible playbooks from one binary, with no Python on the hosts",
@@ -28,7 +29,7 @@ func newPlaybookCommand() *cobra.Command {
 			if listing.any() {
 				return listing.print(command, options)
 			}
-			return output.run(command, options)
+			return runJournaled(command, &output, options, retry)
 		},
 		ValidArgsFunction: cobra.FixedCompletions([]string{"yml", "yaml"}, cobra.ShellCompDirectiveFilterFileExt),
 	}
@@ -36,6 +37,7 @@ func newPlaybookCommand() *cobra.Command {
 	flags.addSources(command.Flags())
 	flags.addSelection(command)
 	flags.addExecution(command.Flags())
+	command.Flags().BoolVar(&retry, "retry-failed", false, "run only on the hosts that failed last time")
 	listing.add(command.Flags())
 	output.add(command.Flags())
 	return command

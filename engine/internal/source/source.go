@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -175,4 +177,20 @@ func ExpandHome(path string) string {
 		return path
 	}
 	return home + path[1:]
+}
+
+var templateBlock = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*%\}`)
+
+// Matching lists the files in dir that a name with templates in it could give.
+func (f *Files) Matching(dir, name string) []string {
+	pattern := filepath.Join(dir, templateBlock.ReplaceAllString(strings.TrimSpace(name), "*"))
+	// The only error is a malformed pattern, which matches nothing.
+	paths, _ := filepath.Glob(pattern)
+	if IsShipped(pattern) {
+		paths, _ = fs.Glob(f.Open(pattern))
+		for i, path := range paths {
+			paths[i] = filepath.Join(ShippedRoot, path)
+		}
+	}
+	return slices.DeleteFunc(paths, f.IsDir)
 }

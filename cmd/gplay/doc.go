@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/cobra/doc"
+
+	"gplay/engine"
+	"gplay/internal/moduledoc"
+	"gplay/internal/suggest"
+	"gplay/modules"
+)
+
+func newDocCommand() *cobra.Command {
+	var markdown bool
+	command := &cobra.Command{
+		Use:   "doc [MODULE]",
+		Short: "List the modules, or describe one",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			all, out := engine.Modules(), command.OutOrStdout()
+			if len(args) == 1 {
+				all = slices.DeleteFunc(all, func(m *modules.Module) bool {
+					return m.Name != args[0] && m.FullName() != args[0] && !slices.Contains(m.Aliases, args[0])
+				})
+			}
+			var err error
+			switch {
+			case len(all) == 0:
+				err = fmt.Errorf("gplay ships no module named %q%s", args[0], suggest.Hint(args[0], moduleNames()))
+			case markdown:
+				_, err = io.WriteString(out, moduledoc.Markdown(all))
+			case len(args) == 1:
+				_, err = io.WriteString(out, moduledoc.Text(all[0]))
+			default:
+				err = moduledoc.List(out, all)
+			}
+			return err
+		},
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return moduleNames(), cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	command.Flags().BoolVar(&markdown, "markdown", false, "write the whole reference as Markdown")
+	return command
+}
+
+func moduleNames() []string {
+	var names []string
+	for _, m := range engine.Modules() {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+func newManCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "man FOLDER",
+		Short: "Write the man pages into a folder",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			command.Root().DisableAutoGenTag = true
+			return doc.GenManTree(command.Root(), &doc.GenManHeader{Section: "1", Source: "gplay " + engine.Version}, args[0])
+		},
+	}
+}

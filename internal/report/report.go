@@ -1,0 +1,85 @@
+// Package report turns the events of a run into text, a live view, JSON, JUnit
+// and HTML. Text from hosts stays text in all of them.
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"gplay/engine/event"
+)
+
+// Printable returns text with a visible escape in place of each character that
+// could steer a terminal. Newlines and tabs stay. Inside a JSON string the
+// escapes keep their meaning.
+func Printable(text string) string {
+	steers := func(char rune) bool {
+		return (unicode.IsControl(char) && char != '\n' && char != '\t') || unicode.Is(unicode.Bidi_Control, char)
+	}
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, steers) {
+		return text
+	}
+	var out strings.Builder
+	for _, char := range text {
+		if steers(char) {
+			fmt.Fprintf(&out, `\u%04x`, char)
+		} else {
+			out.WriteRune(char)
+		}
+	}
+	return out.String()
+}
+
+// oneLine is Printable for text that must not start a line of its own.
+func oneLine(text string) string { return strings.ReplaceAll(Printable(text), "\n", `\n`) }
+
+func location(task *event.Task) string {
+	if task.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", task.File, task.Line)
+}
+
+func isFailure(r event.Result) bool { return r.Status == event.Failed || r.Status == event.Unreachable }
+
+// stopsHost reports whether r is a failure that nothing handles.
+func stopsHost(r event.Result) bool { return isFailure(r) && !r.Ignored && !r.Rescued }
+
+// maxShownLines is how much of a failed command's output is shown.
+const maxShownLines = 60
+
+// explain describes a failure: its message, and then its command.
+func explain(r event.Result) string {
+	var out strings.Builder
+	out.WriteString(strings.ReplaceAll(Printable(r.Message), "\n", "\n  "))
+	field := func(name, text string) {
+		lines := strings.Split(Printable(strings.ReplaceAll(strings.TrimRight(text, "\r\n"), "\r\n", "\n")), "\n")
+		if extra := len(lines) - maxShownLines; extra > 0 {
+			lines = append([]string{fmt.Sprintf("(%d earlier lines; -v shows all)", extra)}, lines[extra:]...)
+		}
+		if text != "" {
+			fmt.Fprintf(&out, "\n  %-11s%s", name+":", strings.Join(lines, "\n             "))
+		}
+	}
+	if c := r.Command; c != nil {
+		field("command", c.Line)
+		field("exit code", fmt.Sprint(c.Code))
+		field("stdout", c.Stdout)
+		field("stderr", c.Stderr)
+	}
+	return out.String()
+}
+
+// unified returns d as a unified diff, or "" if its sides are the same.
+func unified(d event.Diff) string {
+	label := func(side, header string) string { return strings.TrimSuffix(side+": "+oneLine(header), ": ") }
+	text := udiff.Unified(label("before", d.BeforeHeader), label("after", d.AfterHeader), d.Before, d.After)
+	if d.Prepared != "" {
+		text += strings.TrimSuffix(d.Prepared, "\n") + "\n"
+	}
+	return Printable(text)
+}
