@@ -16,7 +16,7 @@ const jsonVersion = 1
 // JSON writes each event as one line.
 type JSON struct {
 	Out io.Writer
-	mu sync.Mutex
+	mu  sync.Mutex
 	err error
 }
 
