@@ -20,9 +20,6 @@ import (
 	"gplay/modules"
 )
 
-// Version is gplay's own version. A release build sets it.
-var Version = "0.1.0"
-
 // Options says what to run and how. Most fields are ansible-playbook's flags.
 type Options struct {
 	Playbooks []string

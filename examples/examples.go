@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-//go:embed all:kubeadm
+//go:embed all:kubeadm demo/roles demo/*.yml demo/*.yaml
 var starters embed.FS
 
 // Starters has a folder for each starter.

@@ -63,7 +63,7 @@ func newManCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			command.Root().DisableAutoGenTag = true
-			return doc.GenManTree(command.Root(), &doc.GenManHeader{Section: "1", Source: "gplay " + engine.Version}, args[0])
+			return doc.GenManTree(command.Root(), &doc.GenManHeader{Section: "1", Source: "gplay " + version()}, args[0])
 		},
 	}
 }

@@ -36,7 +36,7 @@ func main() {
 
 func newRootCommand() *cobra.Command {
 	root := newPlaybookCommand()
-	root.Version, root.SilenceErrors, root.SilenceUsage = engine.Version, true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return exit{exitUsage, fmt.Errorf("%w; see %s --help", err, command.CommandPath())}
 	})

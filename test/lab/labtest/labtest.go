@@ -7,7 +7,6 @@ package labtest
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"gplay/test/binary"
 	"gplay/test/lab"
 )
 
@@ -34,19 +34,8 @@ func New(t testing.TB) *lab.Lab {
 	return l
 }
 
-// Gplay returns the path of the program under test: $LAB_GPLAY, or else one
-// that it builds, which lasts as long as t.
-func Gplay(t testing.TB) string {
-	t.Helper()
-	if path := os.Getenv("LAB_GPLAY"); path != "" {
-		return path
-	}
-	path := filepath.Join(t.TempDir(), "gplay")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", path, "gplay/cmd/gplay").CombinedOutput(); err != nil {
-		t.Fatalf("building gplay: %v\n%s", err, out)
-	}
-	return path
-}
+// Gplay returns the path of the program under test.
+func Gplay(t testing.TB) string { return binary.Gplay(t) }
 
 // Program returns what scripts run as "gplay": $LAB_ANSIBLE if that is set.
 func Program(t testing.TB) string {

@@ -1,0 +1,56 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+BUILD = CGO_ENABLED=0 go build -trimpath
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build demo test test-race test-lab e2e bench lint docs dist clean
+
+build:
+	$(BUILD) -o bin/gplay ./cmd/gplay
+
+demo: build
+	rm -rf examples/demo/scratch
+	bin/gplay -i examples/demo/hosts.yaml examples/demo/cluster.yml
+
+test:
+	@test/needs
+	go test -count=1 ./...
+
+test-race:
+	@test/needs
+	go test -count=1 -race ./...
+
+# These two boot hosts of their own, and need root: see docs/lab.md.
+test-lab:
+	go test -tags lab -count=1 -timeout 30m ./test/lab/... ./test/hosts
+
+e2e:
+	go test -tags e2e -count=1 -timeout 180m -v ./test/e2e $(E2E)
+
+bench: build
+	go run ./test/bench $(BENCH)
+
+lint:
+	go vet -tags lab,e2e ./...
+	golangci-lint run ./...
+	cd examples/goapi && go vet ./... && golangci-lint run ./...
+
+docs: build
+	bin/gplay doc --markdown >docs/modules.md
+
+dist: build
+	rm -rf dist
+	mkdir -p dist/shared/man dist/shared/completions
+	bin/gplay man dist/shared/man
+	for shell in bash zsh fish; do bin/gplay completion $$shell >dist/shared/completions/gplay.$$shell || exit; done
+	cp -R README.md docs dist/shared
+	for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=gplay-$(VERSION)-$$os-$$arch; \
+		cp -R dist/shared dist/$$name && \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -ldflags '-s -w -X main.release=$(VERSION)' -o dist/$$name/gplay ./cmd/gplay && \
+		tar -C dist -czf dist/$$name.tar.gz $$name && rm -r dist/$$name || exit; \
+	done
+	rm -r dist/shared
+	cd dist && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } >SHA256SUMS
+
+clean:
+	rm -rf bin dist examples/demo/scratch

@@ -1,0 +1,2 @@
+- name: Note the join
+  copy: {content: "joined {{ leader }}\n", dest: "{{ node_dir }}/log", mode: "0600"}
