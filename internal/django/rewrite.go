@@ -209,11 +209,12 @@ func (w *rewriter) reference(name string) string {
 		return callFunc + "(" + strings.TrimSuffix(args[0]+", "+w.enclosed(")"), ", ") + ")"
 	}
 	for w.peek(0) == "." || w.peek(0) == "[" {
-		if w.take() == "[" {
+		switch {
+		case w.take() == "[":
 			args = append(args, w.enclosed("]"))
-		} else if nameForm.MatchString(w.peek(0)) {
+		case nameForm.MatchString(w.peek(0)):
 			args = append(args, `"`+w.take()+`"`)
-		} else {
+		default:
 			args = append(args, w.take())
 		}
 	}

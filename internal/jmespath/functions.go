@@ -135,8 +135,9 @@ func sum(args []any) (any, error) {
 		if isWhole = isWhole && ok; ok {
 			whole.Add(whole, n)
 		}
-		large, small := total, 0.0
-		if small, _ = value.AsFloat(item); math.Abs(small) > math.Abs(large) {
+		small, _ := value.AsFloat(item)
+		large := total
+		if math.Abs(small) > math.Abs(large) {
 			large, small = small, large
 		}
 		if total = large + small; !math.IsInf(total, 0) {

@@ -52,7 +52,7 @@ func yamlOptions(args *value.Map) (yamlout.Options, error) {
 	} else if isSet("default_flow_style") {
 		options.Flow = yamlout.FlowAlways
 	}
-	if style := value.Str(args.Field("default_style")); len(style) == 1 && strings.Contains(`'"|>`, style) {
+	if style := value.Str(args.Field("default_style")); len(style) == 1 && strings.ContainsAny(style, `'"|>`) {
 		options.Style = style[0]
 	} else if isSet("default_style") {
 		return options, fmt.Errorf(`default_style must be one of ' " | >, not %s`, style)
