@@ -23,6 +23,7 @@ type collector struct {
 var collectors = []collector{
 	{name: "platform", min: true, parse: platformFacts, aliases: "system kernel kernel_version machine architecture machine_id"},
 	{name: "distribution", min: true, parse: distributionFacts, aliases: "distribution_version distribution_release distribution_major_version os_family"},
+	{name: "env", min: true, parse: envFacts},
 	{name: "lsb", min: true, parse: lsbFacts},
 	{name: "selinux", min: true, parse: selinuxFacts, files: "/sys/fs/selinux/enforce /sys/fs/selinux/policyvers /etc/selinux/config"},
 	{name: "apparmor", min: true, parse: apparmorFacts},
@@ -46,7 +47,6 @@ var collectors = []collector{
 	{name: "hardware", parse: hardwareFacts, needs: []string{"platform"}, aliases: "processor processor_cores processor_count mounts devices"},
 	{name: "network", parse: networkFacts, needs: []string{"platform", "distribution"}, aliases: "interfaces default_ipv4 default_ipv6 all_ipv4_addresses all_ipv6_addresses"},
 	{name: "virtual", parse: virtualFacts, aliases: "virtualization_type virtualization_role virtualization_tech_guest virtualization_tech_host"},
-	{name: "env", min: true, parse: envFacts, files: environFile},
 }
 
 func (c collector) names() []string { return append(strings.Fields(c.aliases), c.name) }

@@ -93,7 +93,7 @@ func userFacts(h *report, f *factSet) {
 
 func envFacts(h *report, f *factSet) {
 	env := value.NewMap(16)
-	for entry := range strings.SplitSeq(h.files[environFile]+h.sections["env"], "\x00") {
+	for entry := range strings.SplitSeq(h.sections["env"], "\x00") {
 		if name, text, ok := strings.Cut(entry, "="); ok {
 			env.Set(name, text)
 		}

@@ -18,9 +18,6 @@ import (
 //go:embed probes
 var probes embed.FS
 
-// environFile is the last file to be read, because it can hold any text.
-const environFile = "/proc/self/environ"
-
 // report is what the probes printed.
 type report struct {
 	sections map[string]string
@@ -106,10 +103,6 @@ func parseReport(output, mark string) *report {
 func (h *report) addFiles(output string) {
 	for rest, more := strings.CutPrefix(output, "==> "); more; {
 		name, after, _ := strings.Cut(rest, " <==\n")
-		if name == environFile {
-			h.files[name] = after
-			return
-		}
 		h.files[name], rest, more = strings.Cut(after, "\n==> ")
 	}
 }

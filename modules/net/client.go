@@ -63,11 +63,11 @@ var curlEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\
 
 func curlCall(r *request, headers []string) call {
 	c := config{quote: func(text string) string { return `"` + curlEscapes.Replace(text) + `"` }}
+	c.addIf(r.method == http.MethodHead, "head") // exchange.sh looks for it in the first line.
 	c.WriteString("silent\nshow-error\ngloboff\npath-as-is\nhttp1.1\nspeed-limit = 1\n")
 	c.set("url", r.URL)
 	c.set("connect-timeout", strconv.Itoa(r.timeout))
 	c.set("speed-time", strconv.Itoa(r.timeout))
-	c.addIf(r.method == http.MethodHead, "head")
 	if r.method != http.MethodHead && r.isHTTP() {
 		c.set("request", r.method)
 	}

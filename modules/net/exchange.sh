@@ -28,7 +28,11 @@ cat >"$_dir/request" && printf %s "$_config" >"$_dir/config" && : >"$_dir/head" 
 [ -z "${NO_PROXY-}" ] || export no_proxy="${no_proxy:-$NO_PROXY}"
 # $1 says whether there is a body to send. BusyBox's time limit and options follow.
 case $_client in
-curl) curl -q -K "$_dir/config" -D "$_dir/head" -o "$_dir/body" ${1:+--data-binary "@$_dir/request"} ;;
+curl)
+	# For HEAD, curl writes the headers in the body's place.
+	case $_config in head*) _body=/dev/null ;; *) _body=$_dir/body ;; esac
+	curl -q -K "$_dir/config" -D "$_dir/head" -o "$_body" ${1:+--data-binary "@$_dir/request"}
+	;;
 wget)
 	printf '%s\n' "$_url" >"$_dir/url"
 	LC_ALL=C wget --config="$_dir/config" -nv -S -i "$_dir/url" -O "$_dir/body" ${1:+"--body-file=$_dir/request"} 2>"$_dir/head"
@@ -41,7 +45,7 @@ busybox)
 	stop_when_silent >/dev/null 2>&1 &
 	wait "$_wget"
 	;;
-file) cat "$_url" >"$_dir/body" ;;
+file) cat "$_url" >"$_dir/body" && stat -c '  Content-Length: %s' "$_dir/body" >"$_dir/head" ;;
 esac
 _code=$?
 # Only the last response's headers describe the body.

@@ -40,6 +40,8 @@ type repository struct {
 const gitScript = `[ -z "$1" ] || umask "$1"
 command -v "$3" >/dev/null || { echo "the host has no $3" >&2; exit 127; }
 export GIT_SSH_COMMAND="${GIT_SSH_COMMAND:-${GIT_SSH:-ssh}} $2" GIT_TERMINAL_PROMPT=0 LC_ALL=C
+# A damaged clone must not let git find a repository further up, and reset that.
+[ -z "$5" ] || export GIT_CEILING_DIRECTORIES="$(CDPATH= cd -P -- "$5/.." && pwd)"
 shift 2
 "$@"`
 
@@ -92,7 +94,11 @@ type version struct{ branch, tag, commit string }
 
 func (r *repository) findVersion(ctx context.Context, name string) (version, error) {
 	branch, tag := "refs/heads/"+name, "refs/tags/"+name
-	out, err := r.run(ctx, "", "ls-remote", "--symref", r.Repo, "HEAD", branch, tag, tag+"^{}")
+	var dir modules.Path
+	if r.result.Before != nil {
+		dir = r.Dest // The clone's settings may hold the way to log in.
+	}
+	out, err := r.run(ctx, dir, "ls-remote", "--symref", r.Repo, "HEAD", branch, tag, tag+"^{}")
 	commits := map[string]string{}
 	for _, line := range splitLines(string(out.Stdout)) {
 		commit, ref, _ := strings.Cut(line, "\t")

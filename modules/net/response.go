@@ -46,7 +46,7 @@ func readResponse(r *request, program string, exitCode int, head, complaints str
 			words := append(strings.SplitN(text, " ", 3), "", "")
 			answer.status, _ = strconv.Atoi(words[1])
 			answer.reason, answer.header = words[2], http.Header{}
-		case isHeader && answer.status != 0:
+		case isHeader && (answer.status != 0 || program == "file"):
 			answer.header.Add(name, strings.TrimSpace(rest))
 		}
 	}

@@ -1,5 +1,4 @@
 section files
-PATH=$_user_path
 head -c 8000000 /dev/null /dev/null "$@"
 section end
 } 2>/dev/null

@@ -1,4 +1,3 @@
-if [ ! -r /proc/self/environ ]; then
-	section env
-	PATH=$_user_path env -0
-fi
+# An old env has no -0, so a value's own line breaks cannot be told apart there.
+section env
+PATH=$_user_path env -0 || PATH=$_user_path env | tr '\n' '\0'

@@ -32,7 +32,6 @@ targets() {
 	section values
 	for _name; do if cd -P "$_name"; then printf '%s\t%s\n' "$_name" "$PWD"; fi; done
 	cd "$_user_dir" || :
-	if [ -n "$_old_dir" ]; then OLDPWD=$_old_dir; else unset OLDPWD; fi
 }
-_user_dir=$PWD _old_dir=${OLDPWD-}
+_user_dir=$PWD
 {
