@@ -160,10 +160,14 @@ func (p *project) loadInventory() error {
 	}
 	p.inventory, p.store.Inventory = empty, empty
 	bare := p.newStore()
-	bare.Inventory, bare.Extra = empty, p.store.Extra
+	bare.Inventory = empty
+	extra := value.NewMap(0)
+	for _, layer := range p.store.Extra {
+		extra.Update(layer.Vars)
+	}
 	loaded, err := inventory.Load(p.options.Inventory, inventory.Options{
 		Decrypt: p.keyring.Decrypt, Warn: p.warnOf, MergeHashes: c.MergeHashes, SafeGroupNames: c.SafeGroupNames,
-		IgnoreExtensions: c.InventoryIgnoreExtensions, IgnorePatterns: c.InventoryIgnorePatterns,
+		IgnoreExtensions: c.InventoryIgnoreExtensions, IgnorePatterns: c.InventoryIgnorePatterns, ExtraVars: extra,
 		Evaluate: func(expression string, hostVars *value.Map) (any, error) {
 			v, err := bare.Scope(p.ctx, nil, &vars.Play{}, &vars.Task{}).With(hostVars).Expression(expression, value.Pos{})
 			if err != nil {

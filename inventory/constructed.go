@@ -17,6 +17,7 @@ import (
 type constructor struct {
 	*loader
 	compose, conditions *value.Map
+	extra               *value.Map // seen by compose and by keys, but not by conditions
 	keyed               []keyedGroup
 	strict, leadingSep  bool
 	readsVarsFiles      bool
@@ -52,7 +53,7 @@ func (l *loader) newConstructor(settings *value.Map) *constructor {
 		readsVarsFiles: setting(l, settings, "use_vars_plugins", false, convert.Bool),
 	}
 	if setting(l, settings, "use_extra_vars", false, convert.Bool) {
-		l.failf(settings.PosOf("use_extra_vars"), "use_extra_vars is not supported")
+		c.extra = l.options.ExtraVars
 	}
 	for _, item := range setting(l, settings, "keyed_groups", nil, convert.List) {
 		if entry, _ := item.(*value.Map); entry.Field("key") != nil {
@@ -129,7 +130,7 @@ func (c *constructor) composeVars(h *host) {
 	if c.compose.Len() == 0 {
 		return
 	}
-	vars, composed := c.varsOf(h), value.NewMap(c.compose.Len())
+	vars, composed := c.combine(c.varsOf(h), c.extra), value.NewMap(c.compose.Len())
 	for name, expression := range c.compose.All() {
 		pos := c.compose.PosOf(name)
 		if result, err := c.evaluate(expression, vars); c.usable(h, pos, err) {
@@ -177,7 +178,7 @@ func (l *loader) newKeyedGroup(entry *value.Map) keyedGroup {
 }
 
 func (c *constructor) joinByKey(h *host, vars *value.Map, k keyedGroup) {
-	key, err := c.evaluate(k.key, vars)
+	key, err := c.evaluate(k.key, c.combine(vars, c.extra))
 	if err == nil && isBlank(key) && !k.hasFallback {
 		err = errors.New("the key is empty")
 	}

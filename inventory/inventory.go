@@ -22,6 +22,8 @@ type Options struct {
 	MergeHashes bool
 	// Evaluate computes a bare Jinja expression for the constructed plugin.
 	Evaluate func(expression string, vars *value.Map) (any, error)
+	// ExtraVars are what a constructed source with use_extra_vars sees too.
+	ExtraVars *value.Map
 	// IgnoreExtensions are the endings of the names to pass over in a folder of
 	// sources. Nil stands for Ansible's list.
 	IgnoreExtensions []string

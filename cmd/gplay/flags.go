@@ -33,17 +33,25 @@ var flagAliases = map[string]string{
 
 // addSources adds the flags that say what to read.
 func (f *engineFlags) addSources(flags *pflag.FlagSet) {
+	f.addInventory(flags)
+	flags.StringArrayVarP(&f.options.ModulePath, "module-path", "M", nil, "a `folder` of modules")
+}
+
+func (f *engineFlags) addInventory(flags *pflag.FlagSet) {
 	o := &f.options
+	flags.StringArrayVarP(&o.Inventory, "inventory", "i", nil, "an inventory `source`: a file, a folder, a script, or hosts with commas")
+	flags.StringArrayVarP(&o.ExtraVars, "extra-vars", "e", nil, "`variables` that outrank all others: name=value, JSON, YAML or @FILE")
+	f.addVault(flags)
+}
+
+func (f *engineFlags) addVault(flags *pflag.FlagSet) {
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if full, isAlias := flagAliases[name]; isAlias {
 			name = full
 		}
 		return pflag.NormalizedName(name)
 	})
-	flags.StringArrayVarP(&o.Inventory, "inventory", "i", nil, "an inventory `source`: a file, a folder, a script, or hosts with commas")
-	flags.StringArrayVarP(&o.ExtraVars, "extra-vars", "e", nil, "`variables` that outrank all others: name=value, JSON, YAML or @FILE")
-	flags.StringArrayVarP(&o.ModulePath, "module-path", "M", nil, "a `folder` of modules")
-	flags.StringArrayVar(&o.VaultIDs, "vault-id", nil, "a vault password, as `[LABEL@]SOURCE`; a source is a file, a script or \"prompt\"")
+	flags.StringArrayVar(&f.options.VaultIDs, "vault-id", nil, "a vault password, as `[LABEL@]SOURCE`; a source is a file, a script or \"prompt\"")
 	flags.StringArrayVar(&f.vaultFiles, "vault-password-file", nil, "a `file` or script that gives a vault password")
 	flags.BoolVarP(&f.askVault, "ask-vault-password", "J", false, "ask for a vault password")
 }

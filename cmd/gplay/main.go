@@ -48,6 +48,9 @@ func newRootCommand() *cobra.Command {
 		newRunCommand(),
 		newDocCommand(),
 		newManCommand(),
+		newInventoryCommand(),
+		newVaultCommand(),
+		newRoleCommand(),
 	)
 	return root
 }

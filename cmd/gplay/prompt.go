@@ -23,7 +23,11 @@ func terminalPrompt() func(context.Context, string, bool) (string, error) {
 
 // readLine asks on standard error, and reads one line of standard input.
 func readLine(ctx context.Context, question string, echo bool) (string, error) {
-	fd, input := int(os.Stdin.Fd()), cancellableInput{ctx}
+	return readLineFrom(ctx, os.Stdin, question, echo)
+}
+
+func readLineFrom(ctx context.Context, file *os.File, question string, echo bool) (string, error) {
+	fd, input := int(file.Fd()), cancellableInput{ctx, file}
 	state, err := term.MakeRaw(fd)
 	if err != nil {
 		fmt.Fprint(os.Stderr, question)
@@ -68,17 +72,20 @@ func readPiped(input io.Reader) (string, error) {
 	}
 }
 
-// cancellableInput is standard input whose reads end with a context.
-type cancellableInput struct{ ctx context.Context }
+// cancellableInput is a file whose reads end with a context.
+type cancellableInput struct {
+	ctx  context.Context
+	file *os.File
+}
 
 func (c cancellableInput) Read(into []byte) (int, error) {
-	fd := int(os.Stdin.Fd())
+	fd := int(c.file.Fd())
 	for c.ctx.Err() == nil {
 		var ready unix.FdSet
 		ready.Set(fd)
 		wait := unix.NsecToTimeval(int64(100 * time.Millisecond))
 		if count, err := unix.Select(fd+1, &ready, nil, nil, &wait); count > 0 || (err != nil && !errors.Is(err, unix.EINTR)) {
-			return os.Stdin.Read(into[:1])
+			return c.file.Read(into[:1])
 		}
 	}
 	return 0, c.ctx.Err()

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gplay/engine"
+	"gplay/internal/inventorylist"
+	"gplay/inventory"
+)
+
+type inventoryFlags struct {
+	sources                         engineFlags
+	list, graph, vars, yaml, export bool
+	host, limit, playbookDir        string
+}
+
+func newInventoryCommand() *cobra.Command {
+	var f inventoryFlags
+	command := &cobra.Command{
+		Use:   "inventory (--list | --graph [GROUP] | --host HOST)",
+		Short: "Show the inventory, as ansible-inventory does",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  f.run,
+	}
+	flags := command.Flags()
+	f.sources.addInventory(flags)
+	flags.BoolVar(&f.list, "list", false, "print all groups, hosts and variables as JSON")
+	flags.BoolVar(&f.graph, "graph", false, "draw the tree of groups and hosts")
+	flags.StringVar(&f.host, "host", "", "print the variables of one `host` as JSON")
+	flags.BoolVar(&f.vars, "vars", false, "add variables to --graph")
+	flags.BoolVarP(&f.yaml, "yaml", "y", false, "print YAML in place of JSON")
+	flags.BoolVar(&f.export, "export", false, "show a group's variables on the group, not on its hosts")
+	flags.StringVarP(&f.limit, "limit", "l", "", "show only the hosts that match this `pattern`")
+	flags.StringVar(&f.playbookDir, "playbook-dir", ".", "also read the group_vars and host_vars in this `folder`")
+	command.MarkFlagsOneRequired("list", "graph", "host")
+	command.MarkFlagsMutuallyExclusive("list", "graph", "host")
+	command.MarkFlagsMutuallyExclusive("graph", "yaml")
+	return command
+}
+
+func (f *inventoryFlags) run(command *cobra.Command, args []string) error {
+	if !f.graph && (len(args) > 0 || f.vars) {
+		return errors.New("a group's name and --vars go with --graph only")
+	}
+	lister, err := f.lister(command)
+	if err != nil {
+		return err
+	}
+	var text string
+	switch {
+	case f.graph:
+		text, err = lister.Graph(cmp.Or(strings.Join(args, ""), "all"), f.vars)
+	case f.list && f.yaml:
+		text, err = lister.YAML()
+	case f.list:
+		text, err = lister.JSON()
+	default:
+		text, err = f.describeHost(lister)
+	}
+	if err == nil {
+		_, err = io.WriteString(command.OutOrStdout(), text)
+	}
+	return err
+}
+
+func (f *inventoryFlags) lister(command *cobra.Command) (*inventorylist.Lister, error) {
+	options, err := f.sources.resolve(command, nil)
+	if err != nil {
+		return nil, err
+	}
+	inv, err := engine.LoadInventory(command.Context(), options)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := loadSettings()
+	if err != nil {
+		return nil, err
+	}
+	if err := inv.SetPlaybookDir(f.playbookDir); err != nil {
+		return nil, err
+	}
+	lister := &inventorylist.Lister{Inventory: inv, Export: f.export || settings.InventoryExport, MergeHashes: settings.MergeHashes}
+	if f.limit != "" {
+		lister.Shown, err = matchedNames(inv, f.limit, warner(command))
+	}
+	return lister, err
+}
+
+func matchedNames(inv *inventory.Inventory, pattern string, warn func(error)) (map[string]bool, error) {
+	hosts, unmatched, err := inv.Match(pattern)
+	for _, term := range unmatched {
+		warn(fmt.Errorf("no host or group matches %q", term))
+	}
+	names := make(map[string]bool, len(hosts))
+	for _, h := range hosts {
+		names[h.Name] = true
+	}
+	return names, err
+}
+
+func (f *inventoryFlags) describeHost(lister *inventorylist.Lister) (string, error) {
+	hosts, _, err := lister.Inventory.Match(f.host)
+	if err != nil {
+		return "", err
+	}
+	if len(hosts) != 1 {
+		return "", fmt.Errorf("--host needs one host, and %q matches %d", f.host, len(hosts))
+	}
+	return lister.Host(hosts[0].Name, f.yaml)
+}

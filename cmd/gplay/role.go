@@ -1,0 +1,142 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"gplay/internal/roleinstall"
+	"gplay/internal/suggest"
+	"gplay/roles"
+)
+
+func newRoleCommand() *cobra.Command {
+	return commandGroup("role", "Start, list, install and export roles",
+		newRoleInitCommand(), newRoleListCommand(), newRoleInstallCommand(), newRoleExportCommand())
+}
+
+// rolesFolder adds --roles-path to command. Its result gives the folder to write
+// roles in: that flag, the first of roles_path if it is set, or else fallback.
+func rolesFolder(command *cobra.Command) func(fallback string) (string, error) {
+	named := command.Flags().StringP("roles-path", "p", "", "the `folder` for roles (default: the first of roles_path if it is set, or \"roles\")")
+	return func(fallback string) (string, error) {
+		settings, err := loadSettings()
+		if err != nil {
+			return "", err
+		}
+		if settings.IsSet("DEFAULT_ROLES_PATH") && len(settings.RolesPath) > 0 {
+			fallback = settings.RolesPath[0]
+		}
+		return cmp.Or(*named, fallback), nil
+	}
+}
+
+func newRoleInitCommand() *cobra.Command {
+	command := &cobra.Command{Use: "init NAME", Short: "Write a new role; a NAME with a slash is its path", Args: cobra.ExactArgs(1)}
+	folder := rolesFolder(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		dir, err := folder("roles")
+		if err != nil {
+			return err
+		}
+		if dir = filepath.Join(dir, args[0]); strings.ContainsRune(args[0], '/') || strings.HasPrefix(args[0], ".") {
+			dir = args[0]
+		}
+		if err := roleinstall.Init(dir); err != nil {
+			return err
+		}
+		fmt.Fprintln(command.OutOrStdout(), "wrote", dir)
+		return nil
+	}
+	return command
+}
+
+func newRoleExportCommand() *cobra.Command {
+	shipped := roleinstall.Names(roles.FS)
+	command := &cobra.Command{Use: "export NAME...", Short: "Write out shipped roles, to edit", Args: cobra.MinimumNArgs(1), ValidArgs: shipped}
+	folder := rolesFolder(command)
+	command.RunE = func(command *cobra.Command, names []string) error {
+		dir, err := folder("roles")
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			if !slices.Contains(shipped, name) {
+				return fmt.Errorf("no shipped role is called %q%s", name, suggest.Hint(name, shipped))
+			}
+		}
+		for _, name := range names {
+			if err := roleinstall.Export(roles.FS, name, filepath.Join(dir, name)); err != nil {
+				return err
+			}
+			fmt.Fprintln(command.OutOrStdout(), "wrote", filepath.Join(dir, name))
+		}
+		return nil
+	}
+	return command
+}
+
+func newRoleListCommand() *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List your roles and the shipped ones", Args: cobra.NoArgs}
+	named := command.Flags().StringArrayP("roles-path", "p", nil, "also look in this `folder`")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		settings, err := loadSettings()
+		if err != nil {
+			return err
+		}
+		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ROLE\tVERSION\tFOLDER")
+		listed := map[string]bool{}
+		for _, dir := range slices.Concat(*named, []string{"roles"}, settings.RolesPath) {
+			if absolute, _ := filepath.Abs(dir); !listed[absolute] {
+				listed[absolute] = true
+				for _, name := range roleinstall.Names(os.DirFS(dir)) {
+					fmt.Fprintf(table, "%s\t%s\t%s\n", name, cmp.Or(roleinstall.InstalledVersion(filepath.Join(dir, name)), "-"), dir)
+				}
+			}
+		}
+		for _, name := range roleinstall.Names(roles.FS) {
+			fmt.Fprintf(table, "%s\t-\t(shipped)\n", name)
+		}
+		return table.Flush()
+	}
+	return command
+}
+
+func newRoleInstallCommand() *cobra.Command {
+	command := &cobra.Command{Use: "install", Short: "Install the roles in requirements.yml, and pin them in requirements.lock", Args: cobra.NoArgs}
+	folder := rolesFolder(command)
+	options := roleinstall.Options{Warn: warner(command)}
+	command.Flags().StringVarP(&options.Requirements, "role-file", "r", "requirements.yml", "the requirements `file`")
+	command.Flags().BoolVar(&options.Update, "update", false, "take what the sources hold now, in place of what is pinned")
+	command.Flags().BoolVarP(&options.Force, "force", "f", false, "replace roles that were edited, or that gplay did not install")
+	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		beside := filepath.Dir(options.Requirements)
+		if filepath.Base(beside) != "roles" {
+			beside = filepath.Join(beside, "roles")
+		}
+		if options.Dir, err = folder(beside); err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		results, err := roleinstall.Install(ctx, options)
+		for _, role := range results {
+			state := "unchanged"
+			if role.Changed {
+				state = "installed"
+			}
+			fmt.Fprintln(command.OutOrStdout(), state, strings.TrimSpace(role.Name+" "+role.Version))
+		}
+		return err
+	}
+	return command
+}
