@@ -30,6 +30,9 @@ type playSettings struct {
 // play runs one play, and reports whether the run goes on.
 func (r *run) play(play *playbook.Play) bool {
 	p, err := r.openPlay(play)
+	if errors.Is(err, errNoMatch) {
+		r.abort(err) // the files are sound, so it is no LoadError; the first abort wins
+	}
 	if err != nil {
 		r.abort(loadError(err))
 		return false

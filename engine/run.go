@@ -138,14 +138,16 @@ func (r *run) applyLimit() error {
 	return err
 }
 
+var errNoMatch = errors.New("no host or group matches the pattern")
+
 func (r *run) unmatched(terms []string) error {
 	for _, term := range terms {
-		message := "no host or group matches the pattern " + term
+		err := fmt.Errorf("%w %s", errNoMatch, term)
 		switch r.config.HostPatternMismatch {
 		case "error":
-			return errors.New(message)
+			return err
 		case "warning":
-			r.warn(message)
+			r.warn(err.Error())
 		}
 	}
 	return nil

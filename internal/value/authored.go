@@ -67,7 +67,7 @@ type Decrypter func(ciphertext []byte) ([]byte, error)
 // Vaulted is a "!vault" value. It is decrypted when first read.
 type Vaulted struct {
 	Ciphertext string
-	// Open returns the plain text, as a string or a *Template.
+	// Open returns the plain text, as a string: it is never a template.
 	Open func() (any, error)
 }
 
@@ -80,6 +80,6 @@ func newVaulted(ciphertext string, pos Pos, decrypt Decrypter) *Vaulted {
 		if err != nil {
 			return nil, &Error{Pos: pos, Err: err}
 		}
-		return Authored(string(plain), pos), nil
+		return string(plain), nil
 	})}
 }
