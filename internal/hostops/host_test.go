@@ -177,6 +177,18 @@ func TestLook(t *testing.T) {
 	})
 }
 
+func TestLookLeavesTheShellAsItWas(t *testing.T) {
+	onEachShell(t, func(t *testing.T, h modules.Host, dir string) {
+		state := modules.Command{Script: `env | sort; echo "$path$text$out$info$LC_ALL"`}
+		before, err := h.Run(t.Context(), state)
+		must(t, errors.Join(err, os.WriteFile(dir+"/file", []byte("secret"), 0o600)))
+		look(t, h, modules.Query{Path: dir + "/file", Content: true})
+		if after, err := h.Run(t.Context(), state); err != nil || !bytes.Equal(after.Stdout, before.Stdout) {
+			t.Errorf("before: %s\nafter: %s, %v", before.Stdout, after.Stdout, err)
+		}
+	})
+}
+
 func TestWrite(t *testing.T) {
 	onEachShell(t, func(t *testing.T, h modules.Host, dir string) {
 		path := dir + "/a/b/file"

@@ -24,30 +24,32 @@ import (
 // lookScript takes a separator, then four arguments for each query, and prints
 // lookFields fields for each. A missing path costs no process, and a small
 // file one.
-const lookScript = fileFunctions + `sep=$1; shift
+const lookScript = fileFunctions + `local LC_ALL=C sep="$1" out= path follow content sum info r up text line; shift
 while [ $# -gt 0 ]; do
   path=$1 follow=$2 content=$3 sum=$4 info= r=; shift 4
   if [ -L "$path" ]; then
-    readlink "$path"; printf %s "$sep"; readlink -m "$path" 2>/dev/null || readlink -f "$path" 2>/dev/null; printf %s "$sep"
-  else printf %s "$sep$sep"
+    printf %s "$out"; readlink "$path"; printf %s "$sep"
+    readlink -m "$path" 2>/dev/null || readlink -f "$path" 2>/dev/null; out=$sep
+  else out=$out$sep$sep
   fi
   if [ -e "$path" ] || { [ -z "$follow" ] && [ -L "$path" ]; }; then
-    describe "$path" "$follow" || [ ! -e "$path" ] || exit
-    rights "$path"
+    gplay_describe "$path" "$follow" || [ ! -e "$path" ] || return
+    gplay_rights "$path"
   else
     up=$path
-    while case $up in */*) up=${up%/*};; *) false;; esac && [ ! -e "$up/." ] && [ ! -e "$up" ]; do :; done
+    while case $up in */*) up=${up%/*};; *) false;; esac && [ ! -e "$up" ]; do :; done
     [ ! -d "$up" ] || [ -x "$up" ] || r=denied
   fi
-  printf %s "$info$sep$r$sep"
-  if [ -z "$info" ] || [ -z "$content$sum" ] || [ ! -f "$path" ] || { [ -z "$follow" ] && [ -L "$path" ]; }; then :
-  elif [ ! -r "$path" ]; then :
-  elif slurp "$path" "${info%%:*}"; then printf c%s "$text"
-  elif [ -n "$content" ]; then printf c; cat "$path" || exit
-  else printf s; digest "$sum" "$path" || exit
+  out=$out$info$sep$r$sep
+  if [ -z "$info" ] || [ -z "$content$sum" ] || [ ! -f "$path" ] || [ ! -r "$path" ] || { [ -z "$follow" ] && [ -L "$path" ]; }; then :
+  elif gplay_slurp "$path" "${info%%:*}"; then out=${out}c$text
+  elif [ -n "$content" ]; then printf %sc "$out"; out=; cat "$path" || return
+  else printf %ss "$out"; out=; gplay_digest "$sum" "$path" || return
   fi
-  printf %s "$sep"
-done`
+  out=$out$sep
+  [ ${#out} -lt 4000 ] || { printf %s "$out"; out=; }
+done
+printf %s "$out"`
 
 const lookFields = 5
 
@@ -75,7 +77,7 @@ func (h *host) Look(ctx context.Context, queries ...modules.Query) ([]modules.Fi
 		}
 		args = append(args, operand(query.Path), follow, flag(query.Content), query.Checksum)
 	}
-	out, err := h.tool(ctx, transport.Call{Script: lookScript, Args: args, Plain: true, Repeatable: true})
+	out, err := h.tool(ctx, transport.Call{Script: lookScript, Args: args, Plain: true, Inline: true, Repeatable: true})
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +118,7 @@ func parseLook(query modules.Query, fields [][]byte) (file modules.File, err err
 func (h *host) Read(ctx context.Context, path string, to io.Writer) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	call := transport.Call{Script: `[ -e "$1" ] || exit 92; exec cat "$1"`, Args: []string{operand(path)}, Plain: true, Repeatable: true}
+	call := transport.Call{Script: `[ -e "$1" ] || return 92; cat "$1"`, Args: []string{operand(path)}, Plain: true, Inline: true, Repeatable: true}
 	call.Stdout = &cancellingWriter{to, cancel}
 	_, err := h.tool(ctx, call)
 	if failure := new(*toolError); errors.As(err, failure) && (*failure).code == exitMissing {

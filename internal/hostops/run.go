@@ -22,11 +22,11 @@ while [ "$gplay_n" -gt 0 ]; do export "$1"; shift; gplay_n=$((gplay_n-1)); done
 // environment. A script that does not start the command prints only the token.
 const enter = `gplay_token=$1
 gplay_stop() { printf %s "$gplay_token" >&2; exit "$1"; }
-gplay_matches() (
-  IFS=
-  for match in $1; do if [ -e "$match" ] || [ -L "$match" ]; then exit 0; fi; done
-  exit 1
-)
+gplay_matches() {
+  local IFS= match
+  for match in $1; do if [ -e "$match" ] || [ -L "$match" ]; then return 0; fi; done
+  return 1
+}
 [ -z "$2" ] || cd -P "$2" 2>/dev/null || gplay_stop 125
 [ -z "$3" ] || ! gplay_matches "$3" || gplay_stop 123
 [ -z "$4" ] || gplay_matches "$4" || gplay_stop 124

@@ -12,27 +12,26 @@ import (
 
 // fileFunctions are shared by the scripts that look at and write files.
 //
-// describe sets $info, with GNU's, BusyBox's or BSD's stat. slurp sets $text
-// to a small file's content without a process, and fails unless that gave $2
-// bytes: a shell drops null bytes. digest prints a checksum.
-const fileFunctions = `gplay_locale=$LC_ALL; export LC_ALL=C
-nl='
+// gplay_describe sets $info, with GNU's, BusyBox's or BSD's stat. gplay_slurp
+// sets $text to a small file's content without a process, and fails unless that
+// gave $2 bytes: a shell drops null bytes. gplay_digest prints a checksum.
+const fileFunctions = `gplay_nl='
 '
-describe() {
+gplay_describe() {
   if [ -d /proc/self ] || stat -c %s / >/dev/null 2>&1
-  then info=$(exec stat $2 -c %s:%f:%u:%g:%U:%G:%i:%d:%h:%.9X:%.9Y:%.9Z "$1")
-  else info=$(exec stat $2 -f %z:%Xp:%u:%g:%Su:%Sg:%i:%d:%l:%Fa:%Fm:%Fc "$1")
+  then info=$(LC_ALL=C exec stat $2 -c %s:%f:%u:%g:%U:%G:%i:%d:%h:%.9X:%.9Y:%.9Z "$1")
+  else info=$(LC_ALL=C exec stat $2 -f %z:%Xp:%u:%g:%Su:%Sg:%i:%d:%l:%Fa:%Fm:%Fc "$1")
   fi
 }
-rights() { r=; [ ! -r "$1" ] || r=r; [ ! -w "$1" ] || r=${r}w; [ ! -x "$1" ] || r=${r}x; }
-slurp() {
+gplay_rights() { r=; [ ! -r "$1" ] || r=r; [ ! -w "$1" ] || r=${r}w; [ ! -x "$1" ] || r=${r}x; }
+gplay_slurp() {
   text= line=
   [ "$2" -le 512 ] && [ -r "$1" ] || return
-  while IFS= read -r line; do text=$text$line$nl; [ ${#text} -le "$2" ] || return; done <"$1"
+  while IFS= read -r line; do text=$text$line$gplay_nl; [ ${#text} -le "$2" ] || return; done <"$1"
   text=$text$line
   [ ${#text} = "$2" ]
 }
-digest() {
+gplay_digest() {
   if command -v "$1sum" >/dev/null; then "$1sum"
   elif [ "$1" = md5 ]; then md5
   else shasum -a "${1#sha}"
@@ -40,7 +39,7 @@ digest() {
 }
 `
 
-// maxSlurp is the size up to which slurp reads a file. Shells read a byte at a
+// maxSlurp is the size up to which gplay_slurp reads a file. Shells read a byte at a
 // time, so a longer one is cheaper through cat.
 const maxSlurp = 512
 
@@ -49,7 +48,7 @@ var fileTypes = map[uint64]fs.FileMode{
 	0o06: fs.ModeDevice, 0o12: fs.ModeSymlink, 0o14: fs.ModeSocket,
 }
 
-// parseStat reads what describe and rights found.
+// parseStat reads what gplay_describe and gplay_rights found.
 func parseStat(info, rights string) (modules.File, error) {
 	fields := strings.Split(info, ":")
 	if len(fields) != 12 {

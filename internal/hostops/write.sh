@@ -2,14 +2,15 @@
 # execute bit costs two processes: stat and mv.
 path=$1 dir=$2 tmp=$3 source=$4 data=$5 size=$6 expect=$7 seen=$8 old=$9; shift 9
 perm=$1 owner=$2 group=$3 parents=$4 backup=$5 in_place=$6; shift 6
+gplay_locale=$LC_ALL; export LC_ALL=C
 
 unchanged() {
   case $expect in
   absent) [ ! -e "$path" ];;
   present) [ -e "$path" ] || [ -L "$path" ];;
-  text) slurp "$path" ${#seen} && [ "$text" = "$seen" ];;
-  stat) describe "$path" -L 2>/dev/null && fields && [ "$f_size:$f_inode:${f_mtime%.*}" = "$seen" ];;
-  ?*) sum=$(digest "$expect" "$path" 2>/dev/null) && [ "${sum%% *}" = "$seen" ];;
+  text) gplay_slurp "$path" ${#seen} && [ "$text" = "$seen" ];;
+  stat) gplay_describe "$path" -L 2>/dev/null && fields && [ "$f_size:$f_inode:${f_mtime%.*}" = "$seen" ];;
+  ?*) sum=$(gplay_digest "$expect" "$path" 2>/dev/null) && [ "${sum%% *}" = "$seen" ];;
   esac
 }
 fields() {
@@ -43,7 +44,7 @@ give_away() {
 [ -d "$dir" ] || [ -z "$parents" ] || mkdir -p "$dir" || exit
 [ -d "$dir" ] || { printf 'the folder %s does not exist\n' "$dir" >&2; exit 92; }
 if [ -z "$old" ] && [ -e "$path" ]; then
-  describe "$path" -L || exit
+  gplay_describe "$path" -L || exit
   fields; old=$f_perm:$f_uid:$f_gid
 fi
 old_gid=${old##*:} old_uid=${old#*:}; old_uid=${old_uid%:*}
@@ -58,7 +59,7 @@ trap '[ ! -e "$tmp" ] || rm -f "$tmp"' EXIT
 [ $# = 0 ] || mask=$(umask)
 [ -z "$perm" ] || { octal $((~perm & 511)); umask "$octal"; }
 set -C; true >"$tmp" || exit; set +C
-describe "$tmp" || exit
+gplay_describe "$tmp" || exit
 fields
 : "${perm:=$f_perm}"
 exact=1
@@ -72,7 +73,7 @@ if ! owned || [ $((f_perm & ~perm)) != 0 ] || [ ! -w "$tmp" ] || [ "$in_place" =
 fi
 fill || { printf 'cannot write the new content of %s\n' "$path" >&2; exit 1; }
 if [ "$source" = upload ]; then
-  describe "$tmp" && [ "${info%%:*}" = "$size" ] || { echo 'the content did not arrive whole' >&2; exit 1; }
+  gplay_describe "$tmp" && [ "${info%%:*}" = "$size" ] || { echo 'the content did not arrive whole' >&2; exit 1; }
 fi
 if [ -z "$exact" ] && [ "$in_place" != only ]; then
   # Only root can keep another's ownership; others take the file over.
@@ -109,10 +110,10 @@ fi
 [ ! -d "$path" ] || rm -f "$path" || exit
 if [ "$in_place" = only ] || ! mv -f "$tmp" "$path"; then
   [ -n "$in_place" ] && cat "$tmp" >"$path" && give_away "$path" || exit
-  exact=; describe "$path" -L; fields
+  exact=; gplay_describe "$path" -L; fields
   [ "$f_perm" = "$perm" ] || { octal "$perm"; chmod "$octal" "$path"; } || exit
 elif [ -z "$old" ] && [ -e /sys/fs/selinux/enforce ]; then restorecon "$path" 2>/dev/null
 fi
-[ -n "$exact" ] && [ "$source" != file ] || describe "$path" -L || exit
-rights "$path"
+[ -n "$exact" ] && [ "$source" != file ] || gplay_describe "$path" -L || exit
+gplay_rights "$path"
 printf '\0%s\0%s\0%s' "$info" "$r" "$backup"

@@ -32,8 +32,13 @@ type process struct {
 	hangUp func()
 }
 
-// send writes without waiting. A failure shows as the end of the process.
+// send writes without waiting for the process to read. A failure shows as its end.
 func (p *process) send(text []byte) {
+	const fitsAnyPipe = 4096
+	if len(text) <= fitsAnyPipe {
+		_, _ = p.stdin.Write(text)
+		return
+	}
 	go func() { _, _ = p.stdin.Write(text) }()
 }
 

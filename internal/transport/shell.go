@@ -90,7 +90,9 @@ func (s *shell) request(call *Call, marker string) []byte {
 		text = append(appendQuoted(append(text, "printf "...), PrintfFormat(call.Stdin)), " 2>/dev/null | "...)
 	}
 	opening, closing := "gplay_apart ", ""
-	if call.Plain {
+	if call.Inline {
+		opening = ""
+	} else if call.Plain {
 		opening, closing = "(gplay_call ", ")"
 	}
 	text = append(text, opening+name...)

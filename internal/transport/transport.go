@@ -76,6 +76,9 @@ type Call struct {
 	// Plain promises that the script leaves nothing in the background. It then
 	// writes straight to the shell's output, which saves four processes.
 	Plain bool
+	// Inline runs a Plain script in the shell itself, which saves a process.
+	// It must keep its variables local, and end with "return", never "exit".
+	Inline bool
 	// Repeatable lets Run send the call again if the link is lost before any
 	// of its output has come.
 	Repeatable bool

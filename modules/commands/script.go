@@ -23,7 +23,8 @@ var rawModule = modules.Define(modules.Info{
 
 var scriptModule = modules.Define(modules.Info{
 	Name: "script", Summary: "Sends a script from the controller to the host, runs it and removes it.",
-	CheckMode: true, InlineOptions: []string{"chdir", "creates", "removes", "executable"}, Notes: []string{terminalNote},
+	CheckMode: true, InlineOptions: []string{"chdir", "creates", "removes", "executable"},
+	Notes: []string{terminalNote, "A variable in the arguments also sees `environment`, which in Ansible only the script does."},
 }, runScript)
 
 type rawArgs struct {
