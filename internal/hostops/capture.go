@@ -11,7 +11,7 @@ const (
 	maxLiveLine = 16 << 10
 )
 
-// capture keeps output up to a limit, and passes its lines on.
+// capture keeps output and passes its lines on. Past a limit it keeps nothing.
 type capture struct {
 	limit      int
 	live       func(line string)
@@ -21,9 +21,11 @@ type capture struct {
 }
 
 func (c *capture) Write(chunk []byte) (int, error) {
-	room := c.limit - len(c.data)
-	c.overflowed = c.overflowed || len(chunk) > room
-	c.data = append(c.data, chunk[:min(room, len(chunk))]...)
+	if c.overflowed = c.overflowed || len(c.data)+len(chunk) > c.limit; c.overflowed {
+		c.data, c.shown = nil, 0
+		return len(chunk), nil
+	}
+	c.data = append(c.data, chunk...)
 	for c.live != nil {
 		rest := c.data[c.shown:]
 		if end := bytes.IndexByte(rest, '\n'); end >= 0 {

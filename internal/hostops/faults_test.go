@@ -132,6 +132,27 @@ func TestLiveLinesComeBeforeTheEnd(t *testing.T) {
 	}
 }
 
+func TestKeptShellFollowsItsSurroundings(t *testing.T) {
+	dir := t.TempDir() + "/work"
+	must(t, os.Mkdir(dir, 0o700))
+	h := connect(t, hostops.Config{Target: transport.Target{Local: true, Dir: dir}})
+	shell := func() string {
+		out, err := h.Run(t.Context(), modules.Command{Script: `touch here && echo $$`})
+		if err != nil || out.Code != 0 {
+			t.Fatalf("got %s, %v", out.Stderr, err)
+		}
+		return string(out.Stdout)
+	}
+	first := shell()
+	must(t, errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)))
+	for _, name := range []string{"notes", ".bashrc"} {
+		_, err := h.Write(t.Context(), content(dir+"/"+name, nil))
+		if must(t, err); (shell() == first) != (name == "notes") {
+			t.Errorf("after writing %s, the shell is %s, and was %s", name, shell(), first)
+		}
+	}
+}
+
 func TestConcurrentEditsLoseNothing(t *testing.T) {
 	h, path := connect(t, hostops.Config{Target: sshd.Start(t).Target("h")}), t.TempDir()+"/file"
 	const editors = 12

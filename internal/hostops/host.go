@@ -42,7 +42,7 @@ func (h *host) call(ctx context.Context, call transport.Call) (int, error) {
 
 // tool runs one of this package's scripts, and returns its output if it ends well.
 func (h *host) tool(ctx context.Context, call transport.Call) ([]byte, error) {
-	stdout, stderr := &capture{limit: MaxContent}, &capture{limit: 1 << 16}
+	stdout, stderr := &capture{limit: MaxContent}, &capture{limit: MaxOutput}
 	if call.Stdout == nil {
 		call.Stdout = stdout
 	}

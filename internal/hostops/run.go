@@ -20,6 +20,7 @@ while [ "$gplay_n" -gt 0 ]; do export "$1"; shift; gplay_n=$((gplay_n-1)); done
 
 // enter takes a token, a folder, the patterns Creates and Removes, and an
 // environment. A script that does not start the command prints only the token.
+// The shell's own folder may have been replaced since it started.
 const enter = `gplay_token=$1
 gplay_stop() { printf %s "$gplay_token" >&2; exit "$1"; }
 gplay_matches() {
@@ -27,6 +28,7 @@ gplay_matches() {
   for match in $1; do if [ -e "$match" ] || [ -L "$match" ]; then return 0; fi; done
   return 1
 }
+[ . -ef "$PWD" ] || cd "$PWD" 2>/dev/null
 [ -z "$2" ] || cd -P "$2" 2>/dev/null || gplay_stop 125
 [ -z "$3" ] || ! gplay_matches "$3" || gplay_stop 123
 [ -z "$4" ] || gplay_matches "$4" || gplay_stop 124

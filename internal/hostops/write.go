@@ -37,6 +37,11 @@ const (
 	exitConflict, exitInvalid, exitMissing = 90, 91, 92
 )
 
+// shapesShells matches the files that a login or sudo reads as it starts. The
+// next task must see a change to them, as it would in a new session.
+var shapesShells = regexp.MustCompile(`^/etc/(environment|profile|sudoers|security/|pam\.d/|default/locale|locale\.conf|login\.defs|(bash\.)?bashrc)` +
+	`|/\.(bashrc|bash_profile|profile|zshenv|t?cshrc|pam_environment|ssh/environment|ssh/rc)$`)
+
 func (h *host) Write(ctx context.Context, write modules.Write) (modules.Written, error) {
 	call, inline, err := h.writeCall(write)
 	if err != nil {
@@ -50,6 +55,9 @@ func (h *host) Write(ctx context.Context, write modules.Write) (modules.Written,
 	out, err := h.tool(ctx, call)
 	if err != nil {
 		return modules.Written{}, writeFault(write.Path, out, err)
+	}
+	if shapesShells.MatchString(write.Path) {
+		h.pool.Conn(h.Target).Refresh()
 	}
 	fields := strings.Split(string(out), "\x00")
 	if len(fields) < 4 {
@@ -102,7 +110,7 @@ func (h *host) writeCall(write modules.Write) (call transport.Call, inline []byt
 	if write.Backup {
 		backup = strconv.Itoa(os.Getpid())
 	}
-	call.Script, call.Plain = writeScript(), true
+	call.Script, call.Plain = writeScript(), len(write.Validate) == 0 || call.Upload != nil
 	call.Args = []string{
 		target, target[:max(slash, 1)], temporary, source, data, strconv.FormatInt(write.Size, 10), expect, seen, old,
 		perm, write.Owner, write.Group, flag(write.MakeParents), backup, flag(write.InPlace),

@@ -43,7 +43,7 @@ give_away() {
 [ ! -d "$path" ] || [ -L "$path" ] || { printf '%s: Is a directory\n' "$path" >&2; exit 1; }
 [ -d "$dir" ] || [ -z "$parents" ] || mkdir -p "$dir" || exit
 [ -d "$dir" ] || { printf 'the folder %s does not exist\n' "$dir" >&2; exit 92; }
-if [ -z "$old" ] && [ -e "$path" ]; then
+if [ -z "$old" ] && [ -e "$path" ] && [ ! -L "$path" ]; then
   gplay_describe "$path" -L || exit
   fields; old=$f_perm:$f_uid:$f_gid
 fi

@@ -23,6 +23,7 @@ type login struct {
 	holders     int
 	idle        []*shell
 	open, limit int
+	epoch       int           // shells from an earlier one are not used again
 	changed     chan struct{} // closed when a shell comes free
 	escalations map[Become]*escalation
 }
@@ -58,6 +59,9 @@ func (l *login) release() {
 
 // run runs a call in a free shell. sent is false if it cannot have started.
 func (l *login) run(ctx context.Context, become Become, call *Call) (result outcome, sent bool, err error) {
+	if !call.Inline {
+		l.dismissOthers(ctx, become)
+	}
 	s, err := l.acquire(ctx, become)
 	if err == nil {
 		sent = true
@@ -75,6 +79,39 @@ func (l *login) run(ctx context.Context, become Become, call *Call) (result outc
 	return result, sent, err
 }
 
+// dismissOthers ends the idle shells of other become users than root. The
+// coming call may change their groups, or remove them, which their processes
+// would not notice, or would prevent.
+func (l *login) dismissOthers(ctx context.Context, become Become) {
+	var others []*shell
+	l.mu.Lock()
+	l.idle = slices.DeleteFunc(l.idle, func(s *shell) bool {
+		other := s.become.User != "" && s.become.User != "root" && s.become.User != become.User
+		if other {
+			others = append(others, s)
+		}
+		return other
+	})
+	l.mu.Unlock()
+	for _, s := range others {
+		s.send([]byte("exit\n"))
+	}
+	for _, s := range others {
+		select {
+		case <-s.done:
+		case <-ctx.Done():
+		case <-time.After(l.conn.patience()):
+		}
+		l.giveBack(s, false)
+	}
+}
+
+func (l *login) currentEpoch() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.epoch
+}
+
 // acquire returns an idle shell, or a new one, or waits for either.
 func (l *login) acquire(ctx context.Context, become Become) (*shell, error) {
 	for refusals := 0; ; {
@@ -90,8 +127,10 @@ func (l *login) acquire(ctx context.Context, become Become) (*shell, error) {
 				return nil, context.Cause(ctx)
 			}
 		}
+		epoch := l.currentEpoch()
 		s, err := l.openShell(ctx, l.link, become)
 		if err == nil {
+			s.epoch = epoch
 			return s, nil
 		}
 		l.giveBack(nil, false)
@@ -113,7 +152,7 @@ func (l *login) reserve(become Become) (*shell, <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for i := len(l.idle) - 1; i >= 0; i-- {
-		if s := l.idle[i]; !s.usable() {
+		if s := l.idle[i]; !s.usable() || s.epoch != l.epoch {
 			l.evict(i)
 		} else if s.become == become {
 			l.idle = slices.Delete(l.idle, i, i+1)

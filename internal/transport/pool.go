@@ -140,6 +140,17 @@ func (c *Conn) Lock(ctx context.Context, name string) (unlock func(), err error)
 	}, nil
 }
 
+// Refresh makes later calls use new shells, on the same connection.
+func (c *Conn) Refresh() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.login != nil {
+		c.login.mu.Lock()
+		defer c.login.mu.Unlock()
+		c.login.epoch++
+	}
+}
+
 // Reset makes the next call log in again. Calls under way end in peace.
 func (c *Conn) Reset() {
 	c.mu.Lock()

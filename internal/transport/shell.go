@@ -44,6 +44,7 @@ type shell struct {
 	*process
 	stdout, stderr stream
 	become         Become
+	epoch          int // of its login, when it was opened
 	pid            int
 	started        int               // in the kernel's clock ticks; 0 where unknown
 	scripts        map[string]string // a script's text to its function's name
@@ -225,8 +226,10 @@ func (g *greeting) next(ctx context.Context, p *process) error {
 	}
 }
 
-// introduce says which process the shell is.
+// introduce says which process the shell is. A become user also leaves a
+// folder that is closed to it, since many programs fail there.
 const introduce = `
+[ -r "$PWD" ] && [ -x "$PWD" ] || cd 2>/dev/null || cd /tmp
 [ ! -r /proc/$$/stat ] || { read -r gplay_line </proc/$$/stat; set -- ${gplay_line##*) }; echo "$gplay_mark started ${20}"; }
 gplay_end $$
 `

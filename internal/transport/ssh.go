@@ -107,7 +107,7 @@ func (l *sshLink) start(ctx context.Context, terminal bool, stdout, stderr io.Wr
 			outputs[channel.Stderr()] = stderr
 		}
 		p := &process{stdin: channel, hangUp: func() { go channel.Close() }}
-		p.done = relay(func() { awaitExit(requests) }, outputs)
+		p.done = relay(func() { l.awaitExit(requests) }, outputs)
 		if err := l.prepare(channel, terminal); err != nil {
 			p.hangUp()
 			return nil, err
@@ -141,11 +141,18 @@ func (l *sshLink) prepare(channel ssh.Channel, terminal bool) error {
 	return nil
 }
 
-func awaitExit(requests <-chan *ssh.Request) {
-	for request := range requests {
-		_ = request.Reply(false, nil)
-		if request.Type == "exit-status" || request.Type == "exit-signal" {
-			go ssh.DiscardRequests(requests)
+// awaitExit also watches the link itself: through a jump host, closing a
+// connection does not always end its sessions.
+func (l *sshLink) awaitExit(requests <-chan *ssh.Request) {
+	defer func() { go ssh.DiscardRequests(requests) }()
+	for {
+		select {
+		case request, open := <-requests:
+			if !open || request.Type == "exit-status" || request.Type == "exit-signal" {
+				return
+			}
+			_ = request.Reply(false, nil)
+		case <-l.life.Done():
 			return
 		}
 	}

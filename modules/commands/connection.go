@@ -16,6 +16,7 @@ var pingModule = modules.Define(modules.Info{
 
 var waitForConnectionModule = modules.Define(modules.Info{
 	Name: "wait_for_connection", Summary: "Waits until the host can be reached.",
+	Notes: []string{"A rejected password ends the wait at once, so that the account is not locked."},
 }, waitForConnection)
 
 type pingArgs struct {

@@ -44,11 +44,12 @@ func (b *bench) ansibleJob(j job, env ...string) job {
 func (b *bench) fleet() error {
 	const work = "fleet.yml, 20 hosts"
 	j := b.fleetJob(20, b.server.Port)
-	costs, err := b.medians(j, b.floorJob(20, b.server.Port))
+	costs, err := b.medians(j, b.floorJob(20, b.server.Port, fleetOperations), b.floorJob(20, b.server.Port, fleetActions))
 	if err != nil {
 		return err
 	}
-	atMost(work, costs[0], "floor", costs[1], 1.5)
+	atMost(work, costs[0], fmt.Sprintf("floor of %d operations", fleetOperations), costs[1], 1.5)
+	atMost(work, costs[0], fmt.Sprintf("floor of %d operations", fleetActions), costs[2], 1.5)
 	if b.ansible != "" {
 		err = b.rival(work, costs[0], "Ansible", b.ansibleJob(j), 80)
 	}
@@ -105,7 +106,7 @@ func (b *bench) delay() error {
 		return err
 	}
 	defer proxy.Close()
-	costs, err := b.medians(b.fleetJob(20, proxy.Port), b.floorJob(20, proxy.Port))
+	costs, err := b.medians(b.fleetJob(20, proxy.Port), b.floorJob(20, proxy.Port, fleetOperations))
 	if err != nil {
 		return err
 	}
