@@ -237,7 +237,7 @@ func (p *Placement) replace(ctx context.Context, t *modules.Task, target *fileop
 		}
 	}
 	outcome, err := fileops.PutOver(ctx, t, *target, old, content)
-	if p.Follow && old.RealPath != "" {
+	if p.Follow && old.Exists && old.RealPath != "" {
 		target.Path = old.RealPath
 	}
 	if errors.Is(err, fs.ErrNotExist) && !old.Exists {

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -204,7 +203,9 @@ func (c *treeCopy) copyFile(ctx context.Context, e *entry, to string, old module
 		if old, err = fileops.Look(ctx, c.t.Host, target.Query()); err != nil {
 			return err
 		}
-		target.Path = cmp.Or(old.RealPath, to)
+		if old.Exists {
+			target.Path = old.RealPath
+		}
 	}
 	c.managed = append(c.managed, target.Path)
 	content, err := source.against(old)

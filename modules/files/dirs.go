@@ -23,8 +23,8 @@ while [ -n "$rest" ]; do
 done
 exec stat -c "$format" "$path"`
 
-// makeDirs makes a folder and those above it, each with the options, and
-// describes it.
+// makeDirs makes what is missing of a folder and those above it, each with the
+// options, and describes the folder.
 func makeDirs(ctx context.Context, t *modules.Task, path string, options fileops.Options) (modules.File, error) {
 	if t.Check {
 		return modules.File{}, nil
@@ -44,8 +44,8 @@ func makeDirs(ctx context.Context, t *modules.Task, path string, options fileops
 	}
 	made := strings.Split(string(out), "\x00")
 	stat, err := fileops.ParseStat(made[len(made)-1])
-	if err != nil {
-		return modules.File{}, err
+	if err != nil || len(made) == 1 {
+		return stat.File, err
 	}
 	if _, err := options.Label(ctx, t, made[:len(made)-1]...); err != nil {
 		return modules.File{}, err

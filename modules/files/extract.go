@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -89,6 +90,9 @@ func (u *unpacking) readOptions(format archiveFormat) ([]string, error) {
 // The scripts take the archive, the folder and the program's other arguments.
 // They print a word for the program, and then the members' names.
 const (
+	// timelessZip is BusyBox's unzip, which sets no modification times.
+	timelessZip = "timeless"
+
 	enterStage = `case $1 in /*) archive=$1 ;; *) archive=$PWD/$1 ;; esac
 cd "$2" || exit; shift 2
 `
@@ -99,8 +103,11 @@ case $(tar --version 2>/dev/null) in
 esac`
 	zipScript = enterStage + `ln -s "$archive" ` + zipArchiveName + ` || exit
 unset UNZIP UNZIPOPT
-echo zip
-unzip -Z1 ` + zipArchiveName + ` 2>/dev/null || unzip -lq ` + zipArchiveName + ` | sed -n 's/^ *[0-9][0-9]*  *[0-9-]* [0-9:]*   //p'
+if unzip -v >/dev/null 2>&1; then
+	echo zip; unzip -Z1 ` + zipArchiveName + `
+else
+	echo ` + timelessZip + `; unzip -lq ` + zipArchiveName + ` | sed -n 's/^ *[0-9][0-9]*  *[0-9-]\{8,10\} [0-9:]\{5\}   //p'
+fi
 exec unzip -o -q "$@" >&2`
 )
 
@@ -133,6 +140,9 @@ func (u *unpacking) extract(ctx context.Context, format archiveFormat) ([]string
 	u.result.Run = &extraction{Command: command, Code: out.Code, Err: string(out.Stderr)}
 	if out.Code != 0 {
 		return nil, fmt.Errorf("failed to unpack %s to %s: %s", u.Src, u.Dest, strings.TrimSpace(string(out.Stderr)))
+	}
+	if u.timeless = strings.HasPrefix(string(out.Stdout), timelessZip); u.timeless && u.KeepNewer {
+		return nil, errors.New("keep_newer is not supported with BusyBox's unzip, which ignores the archive's times")
 	}
 	return u.members(string(out.Stdout)), nil
 }
@@ -184,7 +194,7 @@ func (u *unpacking) members(out string) []string {
 		switch lines[0] {
 		case "gnu":
 			name = unescape(name)
-		case "zip":
+		case "zip", timelessZip:
 			if !u.selects(name) {
 				continue
 			}

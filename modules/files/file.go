@@ -61,7 +61,7 @@ type fileTask struct {
 func manageFile(ctx context.Context, t *modules.Task, a *fileArgs) (*fileResult, error) {
 	if a.Path == "" {
 		if a.State == "absent" {
-			return &fileResult{Absent: absentState()}, nil
+			return &fileResult{Absent: value.MapOf("path", "", "state", "absent")}, nil
 		}
 		return nil, errors.New("path must not be empty")
 	}
@@ -219,7 +219,14 @@ func (f *fileTask) ensureFile(ctx context.Context) error {
 
 func (f *fileTask) ensureTouched(ctx context.Context) error {
 	f.result.Dest = f.path
-	f.followLink()
+	if link := f.old; f.Follow && isLink(link) {
+		if f.followLink(); !f.old.Exists {
+			return fmt.Errorf("could not touch %s: the link leads nowhere", f.Path)
+		}
+		_, err := f.settle(ctx, f.path, f.old)
+		f.result.Info = fileops.Describe(link)
+		return err
+	}
 	if f.old.Exists {
 		return f.settleAndDescribe(ctx, f.old)
 	}

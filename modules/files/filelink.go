@@ -95,6 +95,12 @@ func (f *fileTask) linkEnd() string {
 }
 
 func (f *fileTask) ensureHardLink(ctx context.Context) error {
+	if isDir(f.behind) && f.Src != "" {
+		f.path = join(f.path, path.Base(string(f.Src)))
+		if err := f.look(ctx); err != nil {
+			return err
+		}
+	}
 	state := fileops.State(f.old)
 	f.result.Dest, f.result.Src = f.path, string(f.Src)
 	switch {

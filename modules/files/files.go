@@ -34,7 +34,7 @@ func Modules() []*modules.Module {
 	}
 }
 
-const commonNote = "Results have no `secontext`. `attributes` reports a change only when a flag differs. " +
+const commonNote = "Results have no `secontext`. `attributes` reports a change only when a flag differs, and an empty `owner` or `group` counts as not given. " +
 	"A diff of attributes names owners, and a registered `diff` is always a list of texts."
 
 func isRegular(file modules.File) bool { return file.Exists && file.Type == 0 }

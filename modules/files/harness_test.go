@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -37,6 +38,21 @@ func newRig(t *testing.T) *rig {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	return &rig{Host: hostops.New(pool, hostops.Config{Target: transport.Target{Local: true}}), dir: dir}
+}
+
+// withEachToolset runs a test with this machine's programs, and with BusyBox's.
+func withEachToolset(t *testing.T, test func(t *testing.T)) {
+	t.Run("own", test)
+	t.Run("busybox", func(t *testing.T) {
+		busybox, err := exec.LookPath("busybox")
+		if err != nil {
+			t.Skip("this needs busybox")
+		}
+		dir := t.TempDir()
+		must(t, exec.Command(busybox, "--install", "-s", dir).Run())
+		t.Setenv("PATH", dir)
+		test(t)
+	})
 }
 
 func (r *rig) Run(ctx context.Context, command modules.Command) (modules.Output, error) {

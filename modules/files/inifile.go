@@ -15,7 +15,8 @@ var iniFileInfo = modules.Info{
 	Name: "ini_file", Collection: "community.general", CheckMode: true,
 	Summary: "Sets or removes an option or a section of an INI file, and leaves the rest as it is.",
 	Notes: []string{
-		newlinesNote + " A symbolic link at `path` is replaced when the content changes, unless `follow` is set.",
+		newlinesNote + " A symbolic link at `path` is replaced when the content changes, unless `follow` is set. " +
+			"A value without an `option` is refused.",
 		commonNote,
 	},
 }
@@ -76,6 +77,9 @@ func (a *iniArgs) normalise() error {
 			return errors.New("each of section_has_values needs an option")
 		}
 	}
+	if a.State == "present" && a.Option == "" && strings.Join(a.Values, "") != "" {
+		return errors.New("a value needs an option")
+	}
 	if a.State == "present" && !a.AllowNoValue && a.Values == nil {
 		return errors.New("value or values is required with state=present, unless allow_no_value is set")
 	}
@@ -91,8 +95,11 @@ func iniFile(ctx context.Context, t *modules.Task, a *iniArgs) (*iniResult, erro
 		if !old.Exists && !a.Create {
 			return "", fmt.Errorf("the destination %s does not exist", a.Path)
 		}
-		var text string
-		text, message = a.apply(unifyNewlines(strings.TrimPrefix(string(old.Content), "\ufeff")))
+		text, err := decode(string(old.Content), "utf-8")
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", a.Path, err)
+		}
+		text, message = a.apply(unifyNewlines(strings.TrimPrefix(text, "\ufeff")))
 		switch {
 		case text != "" || message != unchanged:
 			return text, nil

@@ -116,9 +116,10 @@ func (a *iniArgs) newSection() (lines []string, message string) {
 	lines = []string{"[" + a.Section + "]\n"}
 	values := a.Values
 	for _, setting := range a.SectionHas {
-		if setting.Option != a.Option {
+		switch {
+		case setting.Option != a.Option && (setting.Values != nil || a.AllowNoValue):
 			lines = append(lines, a.render(setting.Option, setting.Values...)...)
-		} else if !a.Exclusive {
+		case setting.Option == a.Option && !a.Exclusive:
 			extra := slices.DeleteFunc(slices.Clone(setting.Values), func(v string) bool { return slices.Contains(values, v) })
 			values = slices.Concat(values, extra)
 		}

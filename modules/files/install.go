@@ -87,13 +87,20 @@ func (in *installation) look(ctx context.Context) (err error) {
 	if in.staged, err = walkWhole(ctx, in.t.Host, in.stagedTree(), walk{targets: true}); err != nil {
 		return err
 	}
+	if err := checkHardLinks(in.staged); err != nil {
+		return err
+	}
 	if in.there, err = statTree(ctx, in.t.Host, string(in.Dest), in.staged.names()); err != nil {
 		return err
 	}
 	in.changes = &batch{t: in.t, dest: in.there}
 	var requests []sumRequest
 	for _, e := range in.staged.entries {
-		if old := in.there.at(e.Path); isRegular(e.File) && isRegular(old.File) && sameSizeAndTime(e.File, old.File) {
+		old := in.there.at(e.Path)
+		if in.timeless {
+			e.Mtime = old.Mtime
+		}
+		if isRegular(e.File) && isRegular(old.File) && sameSizeAndTime(e.File, old.File) {
 			requests = append(requests, sumRequest{in.inStage(e.Path), &e.Checksum}, sumRequest{in.placed(e.Path), &old.Checksum})
 		}
 	}
@@ -102,6 +109,21 @@ func (in *installation) look(ctx context.Context) (err error) {
 		return err
 	}
 	return takeSums(ctx, in.t.Host, "sha1", requests)
+}
+
+// checkHardLinks refuses a staged file that has a name elsewhere too, which
+// BusyBox's tar lets an archive give it.
+func checkHardLinks(staged *listing) error {
+	names := map[fileID]int{}
+	for _, e := range staged.entries {
+		names[idOf(e.File)]++
+	}
+	for _, e := range staged.entries {
+		if !isDir(e.File) && e.Links > names[idOf(e.File)] {
+			return fmt.Errorf("the archive's %s is a hard link to a file outside it", e.Path)
+		}
+	}
+	return nil
 }
 
 func sameSizeAndTime(a, b modules.File) bool {

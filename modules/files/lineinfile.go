@@ -163,7 +163,7 @@ func (a *lineArgs) insertionPoint(lines []string) (int, error) {
 	switch {
 	case anchor == "BOF":
 		return 0, nil
-	case anchor == "EOF" && offset == 1:
+	case anchor == "" || (anchor == "EOF" && offset == 1):
 		return len(lines), nil
 	}
 	at, _, err := searchLines(lines, anchor, a.FirstMatch)

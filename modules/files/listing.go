@@ -40,6 +40,8 @@ type walk struct {
 	descend, dereference bool
 	// targets fills LinkTarget, and realPaths RealPath in its place.
 	targets, realPaths bool
+	// rootAsIs keeps walkLocal from following a root that is a link.
+	rootAsIs bool
 }
 
 // The scripts print the umask, a stat record for each file, and three fields

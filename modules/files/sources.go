@@ -169,12 +169,12 @@ func statLocal(file modules.LocalFile) (modules.File, error) {
 // walkLocal lists a folder of the controller as walkTree does a host's. With
 // how.dereference, a link that leads nowhere or in a circle stays a link.
 func walkLocal(root modules.LocalFile, how walk) (*listing, error) {
-	top, err := statLocal(root)
+	walker := localWalker{root: root, how: how, list: &listing{byPath: map[string]*entry{}}}
+	top, err := walker.describe(".", nil)
 	if err != nil {
 		return nil, err
 	}
-	walker := localWalker{root: root, how: how, list: &listing{byPath: map[string]*entry{}}}
-	return walker.list, walker.visit(&entry{Stat: fileops.Stat{File: top, Path: "."}}, nil)
+	return walker.list, walker.visit(top, nil)
 }
 
 type localWalker struct {
@@ -219,7 +219,7 @@ func (w *localWalker) describe(name string, above []modules.File) (*entry, error
 	if !isLink(e.File) {
 		return e, nil
 	}
-	if w.how.dereference {
+	if w.how.dereference || (name == "." && !w.how.rootAsIs) {
 		target, err := statLocal(file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err

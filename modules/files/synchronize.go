@@ -140,7 +140,9 @@ func (s *sources) localSource(t *modules.Task, src string, rules *syncRules) (*s
 		return nil, err
 	}
 	source := &syncSource{name: sourceName(src)}
-	if source.list, err = walkLocal(root, rules.walk()); err != nil {
+	how := rules.walk()
+	how.rootAsIs = source.name != ""
+	if source.list, err = walkLocal(root, how); err != nil {
 		return nil, err
 	}
 	nameOwners(source.list)

@@ -30,11 +30,13 @@ func awkwardText(random *rand.Rand) string {
 	return text.String()
 }
 
-func TestNamesAndValuesStayText(t *testing.T) {
+func TestNamesAndValuesStayText(t *testing.T) { withEachToolset(t, namesAndValuesStayText) }
+
+func namesAndValuesStayText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	// Every piece is in some name; the rest is chance.
 	names := []string{"-"}
-	for pieces := range slices.Chunk(awkward, 3) {
+	for pieces := range slices.Chunk(awkward, 4) {
 		names = append(names, strings.Join(pieces[:len(pieces)-1], "")+awkwardText(random)+pieces[len(pieces)-1])
 	}
 	for i, name := range names {

@@ -65,7 +65,9 @@ type unpacking struct {
 	dest modules.File
 	// stage is a private folder on the host, and archive the file there.
 	stage, archive string
-	result         unarchiveResult
+	// timeless means that the staged files lack the archive's times.
+	timeless bool
+	result   unarchiveResult
 }
 
 func (s *sources) unarchive(ctx context.Context, t *modules.Task, a *unarchiveArgs) (*unarchiveResult, error) {

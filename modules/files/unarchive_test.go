@@ -54,7 +54,9 @@ func zipOf(t *testing.T, members ...member) string {
 	return out.String()
 }
 
-func TestUnarchiveStaysInsideDest(t *testing.T) {
+func TestUnarchiveStaysInsideDest(t *testing.T) { withEachToolset(t, unarchiveStaysInsideDest) }
+
+func unarchiveStaysInsideDest(t *testing.T) {
 	for format, pack := range map[string]func(*testing.T, ...member) string{"tar": tarOf, "zip": zipOf} {
 		t.Run(format, func(t *testing.T) {
 			r := newRig(t)
@@ -65,6 +67,9 @@ func TestUnarchiveStaysInsideDest(t *testing.T) {
 				{{name: victim, body: "x"}},
 				{{name: "a", kind: tar.TypeSymlink, body: outside}, {name: "a/victim", body: "x"}},
 				{{name: "b", kind: tar.TypeLink, body: victim}},
+				{{name: "b", kind: tar.TypeLink, body: victim}, {name: "b", body: "x"}},
+				{{name: "e", kind: tar.TypeLink, body: victim}, {name: "e", kind: tar.TypeDir}},
+				{{name: "f", kind: tar.TypeSymlink, body: outside}, {name: "g"}, {name: "f/new", kind: tar.TypeLink, body: "g"}},
 				// One archive leaves links, and the next ones write through them.
 				{{name: "c", kind: tar.TypeSymlink, body: outside}, {name: "d", kind: tar.TypeSymlink, body: victim}},
 				{{name: "c/victim", body: "x"}},
@@ -88,6 +93,10 @@ func TestUnarchiveStaysInsideDest(t *testing.T) {
 }
 
 func TestUnarchiveOfBrokenArchiveChangesNothing(t *testing.T) {
+	withEachToolset(t, unarchiveOfBrokenArchiveChangesNothing)
+}
+
+func unarchiveOfBrokenArchiveChangesNothing(t *testing.T) {
 	r := newRig(t)
 	r.write(t, "dest/a", "old")
 	r.write(t, "archive", tarOf(t, member{name: "a", body: "new"}, member{name: "b", body: strings.Repeat("b", 9000)})[:4000])
@@ -98,7 +107,9 @@ func TestUnarchiveOfBrokenArchiveChangesNothing(t *testing.T) {
 	r.wantFile(t, "dest/a", "old")
 }
 
-func TestUnarchiveZip(t *testing.T) {
+func TestUnarchiveZip(t *testing.T) { withEachToolset(t, unarchiveZip) }
+
+func unarchiveZip(t *testing.T) {
 	r := newRig(t)
 	r.write(t, "dest/own", "")
 	r.write(t, "[a].zip", zipOf(t, member{name: "d/", kind: tar.TypeDir}, member{name: "d/a", body: "a"}, member{name: "d/b.txt"}, member{name: "-x"}))

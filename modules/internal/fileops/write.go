@@ -31,8 +31,8 @@ type Target struct {
 	Path string
 	Options
 	Safeguards
-	// Follow writes to where a symbolic link at Path leads. Otherwise Put
-	// replaces the link.
+	// Follow writes to where a symbolic link at Path leads. Otherwise, or
+	// if it leads nowhere, Put replaces the link.
 	Follow bool
 	// ReplaceLink makes Edit, which always reads through a link, put changed
 	// content in the link's place.
@@ -73,7 +73,9 @@ func (target *Target) Query() modules.Query {
 // PutOver is Put for a caller that has asked target.Query itself, beside other
 // things. It may return modules.ErrConflict: see Retry.
 func PutOver(ctx context.Context, t *modules.Task, target Target, old modules.File, content Content) (Outcome, error) {
-	target.resolve(old)
+	if old.Exists {
+		target.resolve(old)
+	}
 	if old.Exists && old.Type == 0 && content.SHA1 != "" && old.Checksum == content.SHA1 {
 		return Apply(ctx, t, target.Path, old, target.Options)
 	}
