@@ -22,17 +22,42 @@ var (
 	passwordPrompt = regexp.MustCompile(`(?i)(password|passwort|mot de passe|contraseña|senha|wachtwoord|lösenord|hasło|heslo|пароль|密码|密碼|パスワード|암호)[^:：]{0,64}[:：]$`)
 )
 
-// escalation opens the shells of one become user, one at a time, so that a
-// wrong password is sent only once.
-type escalation struct {
-	Become
+// credential is a become password, with whose it is: under sudo it is the
+// login user's, whoever is to be become.
+type credential struct{ method, owner, password string }
+
+// gate lets one shell at a time use a credential, so that a wrong password is
+// sent only once. It outlasts a lost link.
+type gate struct {
 	turn     turn
 	terminal bool  // the host has asked for one
 	rejected error // the password's
 }
 
-func (e *escalation) method() string {
-	return cmp.Or(e.Method[strings.LastIndexByte(e.Method, '.')+1:], "sudo")
+// escalation opens the shells of one become user.
+type escalation struct {
+	Become
+	*gate
+}
+
+func (b Become) method() string {
+	return cmp.Or(b.Method[strings.LastIndexByte(b.Method, '.')+1:], "sudo")
+}
+
+func (c *Conn) escalation(become Become) *escalation {
+	key := credential{method: become.method(), password: become.Password}
+	if key.method != "sudo" {
+		key.owner = cmp.Or(become.User, "root")
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.gates[key] == nil {
+		if c.gates == nil {
+			c.gates = map[credential]*gate{}
+		}
+		c.gates[key] = &gate{turn: make(turn, 1)}
+	}
+	return &escalation{become, c.gates[key]}
 }
 
 func (e *escalation) open(ctx context.Context, link link, patience time.Duration) (*shell, error) {

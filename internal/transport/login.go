@@ -25,7 +25,6 @@ type login struct {
 	open, limit int
 	epoch       int           // shells from an earlier one are not used again
 	changed     chan struct{} // closed when a shell comes free
-	escalations map[Become]*escalation
 }
 
 // newLogin returns a login that conn holds.
@@ -208,7 +207,7 @@ func (l *login) giveBack(s *shell, reusable bool) {
 // openShell starts a shell over link as the become user.
 func (l *login) openShell(ctx context.Context, link link, become Become) (*shell, error) {
 	if become != (Become{}) {
-		return l.escalation(become).open(ctx, link, l.conn.patience())
+		return l.conn.escalation(become).open(ctx, link, l.conn.patience())
 	}
 	patience := l.conn.patience()
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, unreachable("the host started no shell within %v", patience))
@@ -223,16 +222,4 @@ func (l *login) openShell(ctx context.Context, link link, become Become) (*shell
 		return nil, linkError{err}
 	}
 	return s, nil
-}
-
-func (l *login) escalation(become Become) *escalation {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.escalations[become] == nil {
-		if l.escalations == nil {
-			l.escalations = map[Become]*escalation{}
-		}
-		l.escalations[become] = &escalation{Become: become, turn: make(turn, 1)}
-	}
-	return l.escalations[become]
 }

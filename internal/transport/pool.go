@@ -81,6 +81,7 @@ type Conn struct {
 	login    *login
 	fault    error // of the last attempt to connect
 	failedAt time.Time
+	gates    map[credential]*gate
 	locks    map[string]chan struct{} // each is closed when its holder is done
 }
 
@@ -151,8 +152,16 @@ func (c *Conn) Refresh() {
 	}
 }
 
-// Reset makes the next call log in again. Calls under way end in peace.
+// Reset makes the next call log in again, and try rejected passwords anew.
+// Calls under way end in peace.
 func (c *Conn) Reset() {
+	c.logOut()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.gates = nil
+}
+
+func (c *Conn) logOut() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.login != nil {
@@ -180,7 +189,7 @@ func (c *Conn) connect(ctx context.Context) (*login, error) {
 			return current, nil
 		}
 		current.release()
-		c.Reset()
+		c.logOut()
 	}
 	link, err := c.open(ctx)
 	if err != nil && ctx.Err() != nil {
