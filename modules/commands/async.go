@@ -34,8 +34,8 @@ type jobState struct {
 	ResultsFile string `result:"results_file,omitzero" doc:"The job's file on the host."`
 }
 
-// jobRecord is a job's own file. Beside it are NAME.out, NAME.err and, once
-// the job has ended, NAME.rc with its exit code or the word "timeout".
+// jobRecord is a job's own file. Beside it are NAME.pid, NAME.out, NAME.err
+// and, once the job has ended, NAME.rc with its exit code or the word "timeout".
 type jobRecord struct {
 	Version int          `json:"gplay_job"`
 	Command shownCommand `json:"command"`
@@ -60,6 +60,7 @@ const startJob = `job=$1 record=$2 runner=$3; shift 3
 trap '' HUP
 if command -v setsid >/dev/null; then own=setsid; else own=; set -m; fi
 $own /bin/sh -c "$runner" gplay-job "$job" "$@" <"$job.in" >/dev/null 2>&1 &
+umask 077; echo $! >"$job.pid"
 `
 
 // runJob leads the job's process group. The job is finished when its output
@@ -77,6 +78,28 @@ gplay_watch=$!
   (sleep 1; finish code) </dev/null >/dev/null 3>&- 4>&- &
 } 4>&1 | cat >>"$gplay_job.err" 3>&-; } 3>&1 | cat >>"$gplay_job.out"
 finish code`
+
+// stopJob ends a job's process group and descendants. The runner's command
+// line shows that its id has not been given out again.
+const stopJob = `job=$1 root=
+[ -e "$job.rc" ] || read -r root <"$job.pid"
+parents() {
+  [ -r /proc/self/stat ] || { ps -A -o pid= -o ppid=; return; }
+  cat /proc/[0-9]*/stat | sed 's/(.*) . //'
+}
+case $(tr -d '\0' <"/proc/$root/cmdline" || ps -ww -o args= -p "$root") in *gplay-job*"${job##*/}"*)
+  tree=" $root " known=
+  while [ "$tree" != "$known" ]; do
+    known=$tree
+    tree=$(parents | { while read -r pid parent rest; do
+      case $tree in *" $pid "*) ;; *" $parent "*) tree="$tree$pid ";; esac
+    done; echo "$tree"; })
+  done
+  kill -s TERM -- "-$root" $tree; sleep 2; kill -s KILL -- "-$root" $tree
+esac
+`
+
+const removeJob = `exec rm -f "$1" "$1.pid" "$1.in" "$1.out" "$1.err" "$1.code" "$1.late" "$1.rc"`
 
 func jobPath(ctx context.Context, host modules.Host, dir, id string) (string, error) {
 	if id == "" || strings.ContainsRune(id, '/') || strings.HasPrefix(id, ".") {
@@ -126,6 +149,7 @@ type statusArgs struct {
 	ID   string `arg:"jid,required" doc:"The job, as ansible_job_id gave it."`
 	Mode string `arg:"mode" default:"status" choices:"status,cleanup" doc:"Ask about the job, or remove its files without waiting for it."`
 	Dir  string `arg:"_async_dir" doc:"Internal: the folder that holds jobs. Set ansible_async_dir instead."`
+	Stop bool   `arg:"_stop" doc:"Internal: cleanup ends the job first."`
 }
 
 type statusResult struct {
@@ -161,7 +185,7 @@ func asyncStatus(ctx context.Context, t *modules.Task, a *statusArgs) (*statusRe
 		return result, fmt.Errorf("%s is not a job that this version of gplay can read", file)
 	case a.Mode == "cleanup":
 		*state, result.Erased = jobState{ID: a.ID}, file
-		return result, eraseJob(ctx, t, file)
+		return result, eraseJob(ctx, t, file, a.Stop)
 	case record.NotRun == nil && !files[1].Exists:
 		return result, nil
 	}
@@ -199,11 +223,15 @@ func (r jobRecord) collect(ctx context.Context, host modules.Host, file string, 
 	return finished(r.Command, out, r.Strip, began, end.Mtime)
 }
 
-func eraseJob(ctx context.Context, t *modules.Task, file string) error {
+func eraseJob(ctx context.Context, t *modules.Task, file string, stop bool) error {
 	if t.Check {
 		return nil
 	}
-	out, err := t.Host.Run(ctx, modules.Command{Argv: []string{"rm", "-f", file, file + ".in", file + ".out", file + ".err", file + ".rc"}})
+	script := removeJob
+	if stop {
+		script = stopJob + removeJob
+	}
+	out, err := t.Host.Run(ctx, modules.Command{Script: script, Args: []string{file}, Plain: true})
 	if err == nil && out.Code != 0 {
 		return fmt.Errorf("cannot remove the job: %s", out.Stderr)
 	}

@@ -139,8 +139,12 @@ func TestJobs(t *testing.T) {
 	want(t, status("../gate", "cleanup"), `not the id of a job`)
 	want(t, await(start(time.Minute, free, "false", "creates", "gate")), `'changed': False`, `'rc': 0`, `Did not run`)
 	want(t, await(slow), `did not complete within the requested time - 1s`)
+	stopped := start(time.Hour, free, `$(command -v setsid) sh -c 'trap "" TERM; echo $$ >deaf; exec sleep 60' & wait`)
+	_, _ = run(t, task, "shell", "chdir", dir, free, "until [ -s deaf ]; do sleep 0.05; done")
+	_, _ = run(t, task, "async_status", "jid", stopped, "mode", "cleanup", "_stop", true, "_async_dir", dir+"/jobs")
+	want(t, status(stopped, "status"), `could not find job`)
 	result, _ := run(t, task, "shell", "chdir", dir, free,
-		`for i in $(seq 200); do ps -o state= -p "$(cat pid)" | grep -q '[^Z ]' || exit 0; sleep 0.05; done; exit 1`)
+		`for i in $(seq 200); do ps -o state= -p "$(cat pid),$(cat deaf)" | grep -q '[^Z ]' || exit 0; sleep 0.05; done; exit 1`)
 	want(t, result, `'rc': 0`)
 }
 
