@@ -10,6 +10,7 @@ import (
 	"gplay/modules/files"
 	"gplay/modules/kube"
 	"gplay/modules/net"
+	"gplay/modules/packages"
 	"gplay/modules/system"
 )
 
@@ -23,5 +24,6 @@ func Modules() []*modules.Module {
 		kube.Modules(),
 		facts.Modules(),
 		net.Modules(),
+		packages.Modules(),
 	)
 }

@@ -1,0 +1,56 @@
+package packages
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+)
+
+// aptSpec is one item of apt's option name, such as libc6:i386>=2.36.
+type aptSpec struct {
+	// name may hold wildcards and an architecture.
+	name              string
+	operator, version string
+}
+
+// A name cannot start as apt's options, search patterns and file names do.
+var aptSpecForm = regexp.MustCompile(`^([\w*?\[][\w.+:*?!\[\]-]*)(?:(>?=)([\w.+:~*?!\[\]-]+))?$`)
+
+func parseAptSpecs(names []string) ([]aptSpec, error) {
+	specs := make([]aptSpec, len(names))
+	for i, name := range names {
+		m := aptSpecForm.FindStringSubmatch(name)
+		if m == nil {
+			return nil, fmt.Errorf("invalid package spec: %s: it must be NAME, NAME=VERSION or NAME>=VERSION", name)
+		}
+		specs[i] = aptSpec{m[1], m[2], m[3]}
+	}
+	return specs, nil
+}
+
+func (s aptSpec) String() string { return s.name + s.operator + s.version }
+
+func (s aptSpec) accepts(version string) bool {
+	switch s.operator {
+	case "=":
+		return matchGlob(s.version, version)
+	case ">=":
+		return compareDebVersions(version, s.version) >= 0
+	}
+	return true
+}
+
+const globCharacters = "*?["
+
+func isGlob(text string) bool { return strings.ContainsAny(text, globCharacters) }
+
+func matchGlob(pattern, text string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), text) // a malformed pattern matches nothing
+	return matched
+}
+
+func withoutArch(name string) string {
+	bare, _, _ := strings.Cut(name, ":")
+	return bare
+}

@@ -1,0 +1,81 @@
+// Package packages holds the modules that manage a host's packages, their
+// repositories and the keys that sign them.
+package packages
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+)
+
+// Modules returns the family's modules.
+func Modules() []*modules.Module {
+	return []*modules.Module{
+		aptModule, packageModule,
+	}
+}
+
+// plainWords refuses words that a program would take for an option, or that
+// would add a line to what it reads.
+func plainWords(what string, words ...string) error {
+	for _, word := range words {
+		if word == "" || word[0] == '-' || strings.ContainsAny(word, "\r\n") {
+			return fmt.Errorf("%q is not a valid %s", word, what)
+		}
+	}
+	return nil
+}
+
+// exclusive refuses more than one of the options.
+func exclusive(given map[string]bool) error {
+	var names []string
+	for name, set := range given {
+		if set {
+			names = append(names, name)
+		}
+	}
+	if len(names) < 2 {
+		return nil
+	}
+	slices.Sort(names)
+	return fmt.Errorf("parameters are mutually exclusive: %s", strings.Join(names, "|"))
+}
+
+// trimmed drops the space around each name, and the names that are empty.
+func trimmed(names []string) []string {
+	var kept []string
+	for _, name := range names {
+		if name = strings.TrimSpace(name); name != "" {
+			kept = append(kept, name)
+		}
+	}
+	return kept
+}
+
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func flagIf(condition bool, words ...string) []string { return pick(condition, words, nil) }
+
+// splitLines returns the lines of a text, without their newlines.
+func splitLines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+func joinLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
