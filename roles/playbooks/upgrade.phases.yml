@@ -6,6 +6,9 @@
 - name: snapshot
   description: Back the cluster up
   needs: [plan]
+- name: images
+  description: Load the new version's image archives on every node
+  needs: [plan]
 - name: upgrade-control-planes
   description: Upgrade the control planes, one at a time
   needs: [plan]

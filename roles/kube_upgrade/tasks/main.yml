@@ -9,6 +9,11 @@
   when: not kube_upgrade_plan.up_to_date
   tags: [snapshot]
 
+# kubeadm's trial pod and the new kube-proxy reach nodes whose turn has not come.
+- name: Load the new images on every node
+  import_role: {name: kube_images}
+  tags: [images]
+
 - name: Upgrade the control planes
   tags: [upgrade-control-planes]
   block:

@@ -5,9 +5,6 @@
     - name: Install the new version
       when: "'install kubelet' in kube_upgrade_steps"
       block:
-        - name: Load the new images
-          import_role: {name: kube_images}
-
         - name: Install kubeadm
           import_role: {name: kube_binaries}
           vars:
