@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"gplay/examples"
@@ -35,10 +36,17 @@ func newInitCommand() *cobra.Command {
 			if err := writeStarter(name, dir); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(command.OutOrStdout(), "Put your hosts in %s. Then, in that folder:\n  gplay -i hosts.yaml cluster.yml\n", filepath.Join(dir, "hosts.yaml"))
+			_, err := fmt.Fprintf(command.OutOrStdout(), "%s\n  cd %s\n  gplay -i hosts.yaml cluster.yml\n", nextStep(name, dir), shellquote.Join(dir))
 			return err
 		},
 	}
+}
+
+func nextStep(starter, dir string) string {
+	if starter == "demo" {
+		return "The demo needs no hosts: it runs on this machine, and writes only to " + filepath.Join(dir, "scratch") + ". Try it:"
+	}
+	return "Put your hosts in " + filepath.Join(dir, "hosts.yaml") + ". Then build the cluster:"
 }
 
 // writeStarter writes all of a starter, or nothing if one of its files exists.

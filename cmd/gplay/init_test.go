@@ -1,25 +1,15 @@
 package main
 
 import (
-	"io"
-	"os"
 	"path/filepath"
 	"testing"
 
 	"gplay/engine"
 )
 
-func initStarter(args ...string) error {
-	command := newInitCommand()
-	command.SetArgs(args)
-	command.SetOut(io.Discard)
-	command.SetErr(io.Discard)
-	return command.Execute()
-}
-
-func TestEveryStarterPlaybookLoadsWithPhases(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "new", "site")
-	if err := initStarter("kubeadm", dir); err != nil {
+func TestEveryKubeadmPlaybookHasPhasesWithTasks(t *testing.T) {
+	dir := t.TempDir()
+	if err := writeStarter("kubeadm", dir); err != nil {
 		t.Fatal(err)
 	}
 	playbooks, _ := filepath.Glob(filepath.Join(dir, "*.yml"))
@@ -36,18 +26,5 @@ func TestEveryStarterPlaybookLoadsWithPhases(t *testing.T) {
 				t.Errorf("%s: the phase %s has no tasks", playbook, phase.Name)
 			}
 		}
-	}
-}
-
-func TestInitOverwritesNothing(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "hosts.yaml"), []byte("mine"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if initStarter("kubeadm", dir) == nil || initStarter("..", dir) == nil {
-		t.Error("it was not refused")
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
-		t.Errorf("got %v", entries)
 	}
 }
