@@ -7,13 +7,13 @@
   description: Set up packages, the kernel and swap
 - name: runtime
   description: Install containerd and load images
-  needs: [facts]
+  needs: [facts, preflight]
 - name: binaries
   description: Install kubeadm, the kubelet and kubectl
-  needs: [facts]
+  needs: [facts, preflight]
 - name: endpoint
   description: Run a balancer for the API on each node
-  needs: [facts]
+  needs: [facts, preflight]
 - name: init
   description: Found the cluster, if no host holds one
   needs: [facts, preflight]

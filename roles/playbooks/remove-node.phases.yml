@@ -3,11 +3,11 @@
 - name: check-removal
   description: Check that the cluster can spare the node
   needs: [facts]
-- name: turn-away
-  description: Point the other nodes' balancers and kubeconfig files away from it
-  needs: [check-removal]
 - name: drain
   description: Evict its pods
+  needs: [check-removal]
+- name: turn-away
+  description: Point the other nodes' balancers and kubeconfig files away from it
   needs: [check-removal]
 - name: remove
   description: Remove its etcd member, reset its host and delete its Node object

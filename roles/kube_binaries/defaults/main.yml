@@ -10,3 +10,6 @@ kube_binaries_folder: ""
 
 # The programs to install.
 kube_binaries_programs: [kubeadm, kubelet, kubectl]
+
+# Let a member's programs be of another version than its cluster, as an upgrade must.
+kube_binaries_switch: false

@@ -23,3 +23,7 @@ argument_specs:
         - kubelet
         - kubectl
         elements: str
+      kube_binaries_switch:
+        type: bool
+        description: Let a member's programs be of another version than its cluster, as an upgrade must.
+        default: false

@@ -2,6 +2,14 @@
   include_role: {name: kube_facts}
   when: kube_cluster is not defined
 
+# A member's kubelet would take the new version at its next restart, without a drain or kubeadm.
+- name: Check that a member keeps its cluster's version
+  assert:
+    that: not kube_is_member or kube_cluster.version in ['', kube_release]
+    fail_msg: "kube_version is {{ kube_release }}, but the cluster runs {{ kube_cluster.version }}: see upgrade-plan.yml, then run upgrade.yml"
+    quiet: true
+  when: not kube_binaries_switch | bool
+
 - name: Make the version's folder
   file:
     path: "{{ kube_binaries_home }}"

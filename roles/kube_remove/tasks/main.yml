@@ -45,7 +45,19 @@
   when: not kube_is_member | default(true)
   tags: [always]
 
-# This comes first: if the node was the endpoint and is dead, no other kubelet can report.
+# This comes first, so that a blocked drain leaves the cluster as it was.
+- name: Drain the node
+  gplay.kube.kube_drain: &drain
+    name: "{{ kube_remove_check.node.name }}"
+    gone: "{{ not kube_remove_check.node.alive }}"
+    timeout: "{{ kube_drain_timeout }}"
+    args: "{{ kube_drain_args }}"
+  delegate_to: "{{ kube_first_control_plane }}"
+  run_once: true
+  when: kube_remove_check.node.alive
+  tags: [drain]
+
+# A dead node is drained after this: if it was the endpoint, no other kubelet can report until now.
 - name: Turn the other nodes away from it
   tags: [turn-away]
   block:
@@ -59,14 +71,11 @@
       vars:
         kube_reconfigure_leaving: "{{ kube_remove_check.node.name }}"
 
-- name: Drain the node
-  gplay.kube.kube_drain:
-    name: "{{ kube_remove_check.node.name }}"
-    gone: "{{ not kube_remove_check.node.alive }}"
-    timeout: "{{ kube_drain_timeout }}"
-    args: "{{ kube_drain_args }}"
+- name: Drain a node that is gone
+  gplay.kube.kube_drain: *drain
   delegate_to: "{{ kube_first_control_plane }}"
   run_once: true
+  when: not kube_remove_check.node.alive
   tags: [drain]
 
 - name: Remove the node

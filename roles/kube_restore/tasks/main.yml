@@ -42,6 +42,8 @@
             name: "{{ kube_restore_role }}"
           loop: [kube_host, kube_containerd, kube_images, kube_binaries]
           loop_control: {loop_var: kube_restore_role}
+          vars:
+            kube_binaries_switch: true
 
         - name: Reset the control plane
           gplay.kube.kubeadm_reset:

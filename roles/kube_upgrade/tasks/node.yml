@@ -4,6 +4,8 @@
     # A run that was killed near the end has left only the last two steps.
     - name: Install the new version
       when: "'install kubelet' in kube_upgrade_steps"
+      vars:
+        kube_binaries_switch: true
       block:
         - name: Install kubeadm
           import_role: {name: kube_binaries}
