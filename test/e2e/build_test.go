@@ -31,6 +31,7 @@ func TestOneNode(t *testing.T) {
 	s.want(s.unchanged("status.yml"), `solo +control plane .* Ready`, `solo .* healthy`, `solo +apiserver +20`)
 	s.refused(because("see upgrade-plan.yml", `kube_pod_subnet: .* cannot change`),
 		"cluster.yml", "-e", "kube_version=1.35.0 kube_pod_subnet=10.200.0.0/16")
+	s.refused(because("then run upgrade.yml"), "cluster.yml", "-e", "kube_version=1.35.0", "--phases", "binaries", "--with-deps")
 	s.play("backup.yml", "-e", "kube_backup_file=one.backup")
 	s.wantPrivate("one.backup")
 	s.refused(because("not confirmed"), "reset.yml")
@@ -69,6 +70,9 @@ func TestBuildAndGrow(t *testing.T) {
 	s.on("cp2", "systemctl stop squatter")
 	s.write("host_vars/w1.yml", "{}\n")
 
+	t.Log("a check of bare hosts changes nothing")
+	s.untouched("cp1 cp2 cp3 w1", func() { s.want(s.play("cluster.yml", "--check"), "changed=[1-9]") })
+
 	t.Log("one run builds the cluster")
 	s.play("-vvvv", "cluster.yml")
 	s.wantCluster("cp1 cp2 cp3", "w1")
@@ -76,13 +80,19 @@ func TestBuildAndGrow(t *testing.T) {
 	s.want(s.on("w1", "stat -c '%a %U' /var/log/gplay/kubeadm-join.log; cat /var/log/gplay/kubeadm-join.log"), "^600 root", "has joined the cluster")
 
 	t.Log("a second run and a check change nothing")
-	before := s.fingerprint("cp1", "cp2", "cp3", "w1")
-	s.unchanged("cluster.yml")
-	s.unchanged("cluster.yml", "--check")
-	s.want(s.play("cluster.yml", "--check", "-e", "lab_max_pods=90"), "changed=[1-9]")
-	if after := s.fingerprint("cp1", "cp2", "cp3", "w1"); after != before {
-		t.Fatalf("before:\n%s\nafter:\n%s", before, after)
-	}
+	s.untouched("cp1 cp2 cp3 w1", func() {
+		s.unchanged("cluster.yml")
+		s.unchanged("cluster.yml", "--check")
+		s.want(s.play("cluster.yml", "--check", "-e", "lab_max_pods=90"), "changed=[1-9]")
+	})
+
+	t.Log("nor does a check of any other playbook")
+	s.play("backup.yml", "-e", "kube_backup_file=cluster.backup")
+	s.untouched("cp1 cp2 cp3 w1", func() {
+		for _, playbook := range []string{"remove-node", "replace-node", "upgrade", "renew-certs", "backup", "restore", "reset"} {
+			s.play(playbook+".yml", "--check", "-e", "node=cp1 kube_restore_file=cluster.backup")
+		}
+	})
 
 	t.Log("nodes are added with --limit, in a shuffled inventory; the worker's first join fails")
 	s.boot("w2", "cp4")
@@ -155,10 +165,6 @@ func TestChangeSettings(t *testing.T) {
 	s.wantCluster("cp2", "w1")
 	s.wantKeepsake("cp2")
 	s.wantKubeconfig()
-	gone := "grep -c 'https://" + s.host("cp1").Address + `:\|Endpoint: ` + s.host("cp1").Address + "' || true"
-	s.want(s.on("cp2", "kubectl get configmaps -A -o yaml | "+gone), "^0$")
-	for _, name := range []string{"cp2", "w1"} {
-		s.want(s.on(name, "cat /etc/kubernetes/*.conf | "+gone), "^0$")
-	}
+	s.wantNoTraceOf(s.host("cp1").Address, "cp2", "w1")
 	s.wantPod("cp2", "web", "w1")
 }

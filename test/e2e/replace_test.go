@@ -4,7 +4,9 @@ package e2e
 
 import "testing"
 
-const guardedPod = `kubectl create deployment guarded --image="$(ctr -n k8s.io images ls -q | grep /pause:)"
+// guardedPod runs a pod on cp2 that a disruption budget does not let go.
+const guardedPod = `kubectl create deployment guarded --image="$(ctr -n k8s.io images ls -q | grep /pause:)" --replicas 0
+	kubectl patch deployment guarded -p '{"spec":{"replicas":1,"template":{"spec":{"nodeName":"cp2"}}}}'
 	kubectl create poddisruptionbudget guarded --selector app=guarded --min-available 1
 	kubectl rollout status deployment/guarded`
 
@@ -16,14 +18,18 @@ func TestReplace(t *testing.T) {
 	s.refused(because("not confirmed"), "remove-node.yml", "-e", "node=w1")
 	s.refused(because("has a node w9"), "remove-node.yml", "-e", "node=w9", confirmed)
 	s.on("cp1", guardedPod)
-	s.refused(because("disruption budget"), "remove-node.yml", "-e", "node=w1 kube_drain_timeout=10", confirmed)
+	s.refused(because("disruption budget"), "remove-node.yml", "-e", "node=cp2 kube_drain_timeout=20", confirmed)
 	s.wantCluster("cp1 cp2 cp3", "w1")
+	s.wantBackends("w1", "cp1 cp2 cp3")
+	s.kubectl("cp1", "delete deployment/guarded poddisruptionbudget/guarded")
 
 	for _, name := range []string{"cp3", "cp2", "cp1"} {
 		t.Logf("%s is wiped and replaced", name)
 		s.wipe(name)
 		if name == "cp1" {
+			// Nothing may be needed that only the founder, or a controller on it, had.
 			s.moveController()
+			s.want(s.on("cp2", "grep -rls 'kind: InitConfiguration' /etc/kubernetes /etc/gplay /var/lib/gplay /run/gplay || true"), "^$")
 			// The empty first host must not be taken for a founder.
 			s.refused(because("cp1: the host is empty, but the cluster still has a node cp1"), "cluster.yml")
 		}
@@ -31,7 +37,8 @@ func TestReplace(t *testing.T) {
 		s.wantCluster("cp1 cp2 cp3", "w1")
 		s.wantKeepsake(name)
 	}
-	s.play("cluster.yml")
+	s.want(s.on("cp2", "cat /var/log/gplay/kubeadm-upload-certs.log"), "Storing the certificates")
+	s.wantKubeconfig()
 	s.unchanged("cluster.yml")
 }
 
@@ -56,6 +63,7 @@ func TestLoseTheFounder(t *testing.T) {
 	s.wantBackends("w1", "cp1 cp2 cp3")
 	s.wantKeepsake("cp1")
 	s.wantKubeconfig()
+	s.wantNoTraceOf(old, "cp1", "cp2", "cp3", "w1")
 
 	t.Log("a living control plane and a living worker are replaced, and a dead control plane is removed")
 	s.play("replace-node.yml", "-e", "node=cp2", confirmed)

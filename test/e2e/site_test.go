@@ -39,19 +39,35 @@ func newSite(t *testing.T, versions ...string) *site {
 	vars, err := os.ReadFile("testdata/lab.yml")
 	check(t, err)
 	s.write("group_vars/all/lab.yml", fmt.Sprintf("%s\nlab_assets: %q\nkube_version: %s\n", vars, s.assets, versions[0]))
-	t.Cleanup(s.holdAfterFailure)
 	return s
 }
 
-// holdAfterFailure keeps a failed test's hosts until the file that it names is removed, if E2E_HOLD is set.
-func (s *site) holdAfterFailure() {
-	if !s.Failed() || os.Getenv("E2E_HOLD") == "" {
-		return
+// must stops the test if step fails. With E2E_HOLD set, it first keeps the hosts until
+// the file that it names is removed, or says to retry or skip the step. The test still fails.
+func (s *site) must(step func() error) {
+	s.Helper()
+	for err := step(); err != nil; err = step() {
+		s.Error(err)
+		switch s.hold() {
+		case "retry":
+		case "skip":
+			return
+		default:
+			s.FailNow()
+		}
+	}
+}
+
+func (s *site) hold() string {
+	if os.Getenv("E2E_HOLD") == "" {
+		return ""
 	}
 	s.write("hold", "")
-	fmt.Printf("holding: export LAB_DIR=%s; cd %s; rm hold\n", s.lab.Dir, s.dir)
-	for _, err := os.Stat(s.path("hold")); err == nil; _, err = os.Stat(s.path("hold")) {
-		time.Sleep(time.Second)
+	fmt.Printf("holding: export LAB_DIR=%s; cd %s; then rm hold, or echo retry or skip into it\n", s.lab.Dir, s.dir)
+	for ; ; time.Sleep(time.Second) {
+		if answer, err := os.ReadFile(s.path("hold")); err != nil || len(answer) > 0 {
+			return strings.TrimSpace(string(answer))
+		}
 	}
 }
 
@@ -132,43 +148,67 @@ func (s *site) try(args ...string) (string, error) {
 	return string(out), runErr
 }
 
-func (s *site) play(args ...string) string {
+func (s *site) play(args ...string) (out string) {
 	s.Helper()
-	out, err := s.try(args...)
-	if err != nil {
-		s.Fatalf("%v\n%s", err, tail(out))
-	}
+	s.must(func() (err error) {
+		if out, err = s.try(args...); err != nil {
+			return fmt.Errorf("%w\n%s", err, tail(out))
+		}
+		return nil
+	})
 	return out
 }
 
 // refused runs gplay, which must fail and match each pattern of why.
 func (s *site) refused(why []string, args ...string) {
 	s.Helper()
-	out, err := s.try(args...)
-	if err == nil {
-		s.Fatalf("it was not refused:\n%s", tail(out))
-	}
-	s.want(out, why...)
+	s.must(func() error {
+		out, err := s.try(args...)
+		if err == nil {
+			return fmt.Errorf("it was not refused:\n%s", tail(out))
+		}
+		return match(out, why...)
+	})
 }
 
 var someChange = regexp.MustCompile(`changed=[1-9]`)
 
-func (s *site) unchanged(args ...string) string {
+func (s *site) unchanged(args ...string) (out string) {
 	s.Helper()
-	out := s.play(args...)
-	if someChange.MatchString(out) || !strings.Contains(out, "changed=0") {
-		s.Fatalf("something changed:\n%s", strings.Join(regexp.MustCompile(`(?m)^.*\n^changed: .{0,200}`).FindAllString(out, -1), "\n"))
-	}
+	s.must(func() error {
+		if out = s.play(args...); someChange.MatchString(out) || !strings.Contains(out, "changed=0") {
+			return fmt.Errorf("something changed:\n%s", strings.Join(regexp.MustCompile(`(?m)^.*\n^changed: .{0,200}`).FindAllString(out, -1), "\n"))
+		}
+		return nil
+	})
 	return out
+}
+
+// untouched checks that what steps do leaves the hosts and the cluster as they were.
+func (s *site) untouched(hosts string, steps func()) {
+	s.Helper()
+	before := s.fingerprint(strings.Fields(hosts)...)
+	steps()
+	s.must(func() error {
+		if after := s.fingerprint(strings.Fields(hosts)...); after != before {
+			return fmt.Errorf("before:\n%s\nafter:\n%s", before, after)
+		}
+		return nil
+	})
 }
 
 func (s *site) want(text string, patterns ...string) {
 	s.Helper()
+	s.must(func() error { return match(text, patterns...) })
+}
+
+func match(text string, patterns ...string) error {
 	for _, pattern := range patterns {
 		if !regexp.MustCompile(pattern).MatchString(text) {
-			s.Fatalf("no match for %q in:\n%s", pattern, tail(text))
+			return fmt.Errorf("no match for %q in:\n%s", pattern, tail(text))
 		}
 	}
+	return nil
 }
 
 func tail(text string) string { return text[max(len(text)-6000, 0):] }
@@ -185,25 +225,32 @@ const asAdmin = "export PATH=/usr/local/bin:$PATH KUBECONFIG=/etc/kubernetes/adm
 // on runs a script on a host, not through gplay.
 func (s *site) on(name, script string) string {
 	s.Helper()
-	out, err := s.host(name).Shell(s.Context(), asAdmin+script)
-	if err != nil {
-		s.Fatalf("on %s: %s: %v\n%s", name, script, err, out)
-	}
-	return strings.TrimSpace(out)
+	return s.within(0, name, script, "")
 }
 
 // await repeats a script until it succeeds with output that matches pattern.
 func (s *site) await(name, script, pattern string) string {
 	s.Helper()
-	for end := time.Now().Add(6 * time.Minute); ; time.Sleep(2 * time.Second) {
-		out, err := s.host(name).Shell(s.Context(), asAdmin+script)
-		if out = strings.TrimSpace(out); err == nil && regexp.MustCompile(pattern).MatchString(out) {
-			return out
+	return s.within(8*time.Minute, name, script, pattern)
+}
+
+func (s *site) within(patience time.Duration, name, script, pattern string) (out string) {
+	s.Helper()
+	s.must(func() (err error) {
+		for end := time.Now().Add(patience); ; time.Sleep(2 * time.Second) {
+			out, err = s.host(name).Shell(s.Context(), asAdmin+script)
+			if out = strings.TrimSpace(out); err == nil {
+				err = match(out, pattern)
+			}
+			if err == nil {
+				return nil
+			}
+			if time.Now().After(end) {
+				return fmt.Errorf("on %s: %s: %w\n%s", name, script, err, out)
+			}
 		}
-		if time.Now().After(end) {
-			s.Fatalf("on %s: %s: no match for %q: %v\n%s", name, script, pattern, err, out)
-		}
-	}
+	})
+	return out
 }
 
 func (s *site) kubectl(name, args string) string {
@@ -250,6 +297,19 @@ func (s *site) wantBackends(node, controlPlanes string) {
 	s.want(got, "^"+regexp.QuoteMeta(strings.Join(want, " "))+"\nok$")
 }
 
+// wantNoTraceOf checks that no ConfigMap, and no kubeconfig of the hosts or the controller, points at an address.
+func (s *site) wantNoTraceOf(address string, hosts ...string) {
+	s.Helper()
+	pointer := `(https://|Endpoint: )` + regexp.QuoteMeta(address) + `\b`
+	texts := []string{s.kubectl(hosts[0], "get configmaps -A -o yaml"), tool(s.T, s.dir, "grep", "server:", "kubeconfig")}
+	for _, name := range hosts {
+		texts = append(texts, s.on(name, "grep server: /etc/kubernetes/*.conf"))
+	}
+	for _, line := range regexp.MustCompile(`.*`+pointer+`.*`).FindAllString(strings.Join(texts, "\n"), -1) {
+		s.Errorf("this points at the removed host: %.300s", line)
+	}
+}
+
 // fingerprint sums up all that a run could change on the hosts and in the cluster.
 func (s *site) fingerprint(names ...string) string {
 	var all []string
@@ -257,7 +317,9 @@ func (s *site) fingerprint(names ...string) string {
 		all = append(all, s.on(name, `find /etc /opt /usr/local /var/lib/gplay /var/log/gplay ! -type d -printf '%p %T@\n' 2>/dev/null | sort | sha256sum
 			systemctl show -p InvocationID kubelet containerd kube-api-balancer kube-pod-routes`))
 	}
-	return strings.Join(all, "\n") + s.kubectl(names[0], `-n kube-system get configmap/gplay configmap/kubeadm-config configmap/kubelet-config configmap/kube-proxy -o jsonpath='{..resourceVersion}'`)
+	return strings.Join(all, "\n") + s.await(names[0], `[ -f $KUBECONFIG ] || exit 0
+		kubectl -n kube-system get configmap/gplay configmap/kubeadm-config configmap/kubelet-config configmap/kube-proxy -o jsonpath='{..resourceVersion}'
+		kubectl get nodes -o jsonpath='{..uid} {..unschedulable}'`, "")
 }
 
 func because(patterns ...string) []string { return patterns }

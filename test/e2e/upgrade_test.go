@@ -12,7 +12,7 @@ import (
 // currentColumn runs the plan, and returns "node component version" for each of its rows.
 func (s *site) currentColumn(target string) []string {
 	s.Helper()
-	s.play("upgrade-plan.yml", "-e", "kube_version="+target, "-e", "kube_upgrade_plan_file="+s.path("plan.json"))
+	s.play("upgrade-plan.yml", "-e", "kube_version="+target, "-e", "kube_upgrade_plan_file=plan.json")
 	text, err := os.ReadFile(s.path("plan.json"))
 	check(s.T, err)
 	var plan struct {
@@ -35,7 +35,7 @@ func (s *site) wantRows(rows []string, want ...string) {
 	s.Helper()
 	for _, row := range want {
 		if !slices.Contains(rows, row) {
-			s.Fatalf("the plan lacks %q: %q", row, rows)
+			s.Errorf("the plan lacks %q: %q", row, rows)
 		}
 	}
 }
@@ -45,21 +45,26 @@ func TestUpgrade(t *testing.T) {
 	s.build()
 
 	t.Log("the plan changes nothing, and its current column does not depend on the target")
-	before := s.fingerprint("cp1", "cp2", "cp3", "w1")
-	rows := s.currentColumn("")
-	s.wantRows(rows, "cp1 kube-apiserver "+oldVersion, "w1 kubelet "+oldVersion)
-	for _, target := range []string{"1.34.3", "v1.34.3"} {
-		if with := s.currentColumn(target); !slices.Equal(with, rows) {
-			t.Fatalf("without a target: %q\nwith %s: %q", rows, target, with)
+	s.untouched("cp1 cp2 cp3 w1", func() {
+		rows := s.currentColumn("")
+		s.wantRows(rows, "cp1 kube-apiserver "+oldVersion, "w1 kubelet "+oldVersion)
+		for _, target := range []string{"1.34.3", "v1.34.3"} {
+			if with := s.currentColumn(target); !slices.Equal(with, rows) {
+				t.Errorf("without a target: %q\nwith %s: %q", rows, target, with)
+			}
 		}
-	}
-	s.refused(because("refusing a downgrade"), "upgrade-plan.yml", "-e", "kube_version=1.32.9")
-	s.refused(because(`v1.33.4 -> v1.34.x -> v1.35.0`), "upgrade.yml", "-e", "kube_version=1.35.0")
-	s.write("group_vars/all/more.yml", "kube_version: 1.34.3\n")
-	s.refused(because("then run upgrade.yml"), "cluster.yml")
-	if s.fingerprint("cp1", "cp2", "cp3", "w1") != before {
-		t.Fatal("something changed")
-	}
+		s.refused(because("refusing a downgrade"), "upgrade-plan.yml", "-e", "kube_version=1.32.9")
+		s.refused(because(`v1.33.4 -> v1.34.x -> v1.35.0`), "upgrade.yml", "-e", "kube_version=1.35.0")
+		s.write("group_vars/all/more.yml", "kube_version: 1.34.3\n")
+		s.refused(because("then run upgrade.yml"), "cluster.yml")
+		s.want(s.play("upgrade.yml", "--check"), "changed=[1-9]")
+	})
+
+	t.Log("the upgrade stops at the first failure: a pod that no drain may evict")
+	s.wantPod("cp1", "unmanaged", "cp1")
+	s.refused(because("the drain of cp1 did not finish"), "upgrade.yml")
+	s.wantRows(s.currentColumn(""), "cp1 kube-apiserver "+newVersion, "cp1 kubelet "+oldVersion, "cp2 kubeadm "+oldVersion, "w1 kubeadm "+oldVersion)
+	s.kubectl("cp1", "delete pod unmanaged")
 
 	t.Log("the upgrade is killed while kubeadm is at work on the second control plane")
 	run := s.command("upgrade.yml")
@@ -68,9 +73,8 @@ func TestUpgrade(t *testing.T) {
 	defer log.Close()
 	run.Stdout, run.Stderr = log, log
 	check(t, s.lab.StartCommand(run))
-	s.await("cp1", "pgrep -af 'kubeadm upgrade apply' | grep -v pgrep", "apply")
+	s.await("cp2", "kubeadm version -o short", newVersion)
 	s.refused(because("another run is at work"), "cluster.yml")
-	s.await("cp1", "grep -h image: /etc/kubernetes/manifests/kube-scheduler.yaml", newVersion)
 	s.await("cp2", "grep -h image: /etc/kubernetes/manifests/etcd.yaml", "etcd:3.6")
 	check(t, run.Process.Kill())
 	_ = run.Wait() // it was killed
