@@ -318,8 +318,8 @@ func (s *site) fingerprint(names ...string) string {
 			systemctl show -p InvocationID kubelet containerd kube-api-balancer kube-pod-routes`))
 	}
 	return strings.Join(all, "\n") + s.await(names[0], `[ -f $KUBECONFIG ] || exit 0
-		kubectl -n kube-system get configmap/gplay configmap/kubeadm-config configmap/kubelet-config configmap/kube-proxy -o jsonpath='{..resourceVersion}'
-		kubectl get nodes -o jsonpath='{..uid} {..unschedulable}'`, "")
+		kubectl -n kube-system get configmap/gplay configmap/kubeadm-config configmap/kubelet-config configmap/kube-proxy -o custom-columns=:metadata.resourceVersion
+		kubectl get nodes -o custom-columns=:metadata.uid,:spec.unschedulable`, "")
 }
 
 func because(patterns ...string) []string { return patterns }
