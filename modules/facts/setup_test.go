@@ -1,12 +1,14 @@
 package facts
 
 import (
+	"math"
 	"os"
 	"strings"
 	"testing"
 
 	"gplay/internal/transport"
 	"gplay/modules/internal/moduletest"
+	"gplay/test/sshd"
 )
 
 const failed = "'failed': True"
@@ -50,6 +52,27 @@ func TestSetup(t *testing.T) {
 	moduletest.Expect(t, task, setupModule, "gather_subset: '!all,!min'", "'ansible_facts': {'gather_subset': ['!all', '!min'], 'module_setup': True}")
 	moduletest.Expect(t, task, setupModule, "filter: [kernel, 'ansible_distribution_[!f]*']", "'ansible_kernel'", "_major_version", "!_file_path", "!module_setup")
 	moduletest.Expect(t, task, setupModule, "gather_subset: nonsense", failed, "bad subset")
+}
+
+func TestAllFactsTakeOneRoundTrip(t *testing.T) {
+	server := sshd.Start(t)
+	proxy, err := server.Proxy(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(proxy.Close)
+	target := server.Target("h")
+	target.Port = proxy.Port
+	task, fewest := moduletest.NewTask(t, target), math.MaxInt
+	// The first run also logs in, and a busy machine can split a request in two.
+	for range 4 {
+		before := proxy.RoundTrips()
+		moduletest.Expect(t, task, setupModule, "{}", "'ansible_mounts'", "'ansible_distribution'", "'ansible_local'")
+		fewest = min(fewest, proxy.RoundTrips()-before)
+	}
+	if fewest != 1 {
+		t.Errorf("facts took %d round trips", fewest)
+	}
 }
 
 func TestLocalFacts(t *testing.T) {

@@ -21,7 +21,8 @@ var copyInfo = modules.Info{
 		"A folder takes a few round trips however many files it holds, plus two for each changed file that is above " +
 			"256 KiB, is validated or is backed up. Copying a folder with `remote_src` needs `find` on the host.",
 		"The result has no `md5sum` for a file above 16 MiB, and its `src` is the real source. With `remote_src`, " +
-			"a folder's `mode` goes to the copy of that folder, on the first run too, and `force: false` keeps each file that exists.",
+			"a folder's `mode` goes to the copy of that folder, on the first run too, and `force: false` keeps each file that exists. " +
+			"A file that `remote_src` replaces takes the source's mode, as in Ansible, but keeps its owner, which Ansible makes the task's user.",
 		commonNote,
 	},
 }
@@ -283,6 +284,13 @@ func copyRemoteOnce(ctx context.Context, t *modules.Task, a *copyArgs, src strin
 		_ = takeSums(ctx, t.Host, "md5", []sumRequest{{src, &sums.md5}})
 	}
 	target.Mode = a.Mode.Preserving(source.Perm)
+	if old.Exists && old.Checksum != source.Checksum {
+		// As in Ansible, a file that is replaced starts from its source's mode.
+		perm, err := target.Mode.Resolve(source.Perm, false, fileops.Umask(ctx, t.Host))
+		if target.Mode = fileops.Octal(perm); err != nil {
+			return nil, err
+		}
+	}
 	content := payload{fileops.Content{From: src, Size: source.Size, Name: src}, func() (digests, error) { return sums, nil }}
 	outcome, err := a.replace(ctx, t, &target, old, content)
 	return &copyResult{

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"strings"
 
 	"gplay/internal/value"
 	"gplay/modules"
@@ -25,8 +24,9 @@ type treeCopy struct {
 	managed []string
 }
 
+// treeRoot returns what the source folder, which src is the path of, becomes.
 func (a *copyArgs) treeRoot(src string) string {
-	if strings.HasSuffix(src, "/") {
+	if sourceName(a.Src) == "" {
 		return string(a.Dest)
 	}
 	return join(string(a.Dest), path.Base(src))
@@ -38,7 +38,7 @@ func (s *sources) copyLocalTree(ctx context.Context, t *modules.Task, a *copyArg
 		return nil, err
 	}
 	result := &copyResult{Dest: join(string(a.Dest), ""), Src: dir.Path}
-	root := a.treeRoot(dir.Path + flag(strings.HasSuffix(a.Src, "/"), "/"))
+	root := a.treeRoot(dir.Path)
 	if len(source.entries) == 1 {
 		return result, nil
 	}

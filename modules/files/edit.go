@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,19 @@ type EditResult struct {
 	Code    *int   `result:"rc,omitzero" doc:"257 if the file is missing, and 256 if it is a folder."`
 }
 
+// SoleDiff makes a result's diff one map, for the modules whose diff is no list
+// in Ansible.
+type SoleDiff struct {
+	Sole *modules.Diff `result:"diff,omitzero"`
+}
+
+func soleDiff(t *modules.Task, outcome fileops.Outcome) SoleDiff {
+	if !t.Diff {
+		return SoleDiff{}
+	}
+	return SoleDiff{new(cmp.Or(outcome.Diff...))}
+}
+
 // textEditor returns a file's new text. It sets the result's message.
 type textEditor func(text string, exists bool) (string, error)
 
@@ -60,6 +74,7 @@ func (e *Edited) edit(ctx context.Context, t *modules.Task, result *EditResult, 
 	})
 	if errors.Is(err, fileops.ErrIsDir) {
 		result.Code = new(codeIsDir)
+		err = fmt.Errorf("Path %s is a directory !", e.Path) //nolint:revive,staticcheck // Playbooks test for this text.
 	}
 	result.Result = outcome.Result()
 	if outcome.AttributesChanged {

@@ -144,7 +144,12 @@ func (u *unpacking) extract(ctx context.Context, format archiveFormat) ([]string
 	if u.timeless = strings.HasPrefix(string(out.Stdout), timelessZip); u.timeless && u.KeepNewer {
 		return nil, errors.New("keep_newer is not supported with BusyBox's unzip, which ignores the archive's times")
 	}
-	return u.members(string(out.Stdout)), nil
+	members := u.members(string(out.Stdout))
+	// tar takes a short file of any kind for an empty archive.
+	if members == nil && len(options)+len(u.Exclude) == 0 {
+		return nil, fmt.Errorf("%s holds no files, or is no archive", u.Src)
+	}
+	return members, nil
 }
 
 func (u *unpacking) stagedTree() string { return join(u.stage, "tree") }

@@ -43,6 +43,8 @@ type fileResult struct {
 	*fileops.Info
 	// Absent stands in for Info.
 	Absent *modules.Map `result:"*,omitzero"`
+	// Changes stands in for the list of diffs.
+	Changes *fileops.StateDiff `result:"diff,omitzero"`
 }
 
 // fileTask is one run of the file module.
@@ -87,6 +89,9 @@ func manageFile(ctx context.Context, t *modules.Task, a *fileArgs) (*fileResult,
 	var err error
 	if f.times, err = a.changes(ctx, t.Host, a.State == "touch"); err != nil {
 		return nil, err
+	}
+	if t.Diff {
+		f.result.Changes = new(fileops.Fix{}.Diff(f.path, f.old))
 	}
 	return &f.result, f.ensure(ctx)
 }
@@ -143,9 +148,7 @@ func (f *fileTask) noteState(before, after string) {
 func (f *fileTask) noteChange(property, before, after string) {
 	f.result.Changed = true
 	if f.t.Diff {
-		diff := fileops.Fix{}.Diff(f.path, f.old)
-		diff.Set(property, before, after)
-		f.result.Diff = append(f.result.Diff, diff.Text())
+		f.result.Changes.Set(property, before, after)
 	}
 }
 
@@ -170,7 +173,9 @@ func (f *fileTask) settle(ctx context.Context, path string, file modules.File) (
 	}
 	outcome, err := fileops.Apply(ctx, f.t, path, file, f.Options)
 	f.result.Changed = f.result.Changed || outcome.Changed()
-	f.result.Diff = append(f.result.Diff, outcome.Diff...)
+	if f.t.Diff && outcome.AttributesChanged {
+		f.result.Changes.SetAttributes(file, outcome.Fix)
+	}
 	return outcome.File, err
 }
 

@@ -35,7 +35,8 @@ func Modules() []*modules.Module {
 }
 
 const commonNote = "Results have no `secontext`. `attributes` reports a change only when a flag differs, and an empty `owner` or `group` counts as not given. " +
-	"A diff of attributes names owners, and a registered `diff` is always a list of texts."
+	"One that does not exist fails the task before any content is written; in check mode it counts as a change, since an earlier task may make it. " +
+	"A diff of attributes names owners. A result has a `diff` only in diff mode, and it has Ansible's shape only for a change of content, and for `file`."
 
 func isRegular(file modules.File) bool { return file.Exists && file.Type == 0 }
 func isDir(file modules.File) bool     { return file.Type == fs.ModeDir }

@@ -49,7 +49,9 @@ type iniResult struct {
 	modules.Result
 	Path       string `result:"path" doc:"The file."`
 	BackupFile string `result:"backup_file,omitzero" doc:"The copy of the old file."`
+	Code       int    `result:"rc,omitzero" doc:"257 if the file is missing."`
 	*fileops.Info
+	SoleDiff
 }
 
 // normalise moves value into values.
@@ -91,9 +93,11 @@ func iniFile(ctx context.Context, t *modules.Task, a *iniArgs) (*iniResult, erro
 		return nil, err
 	}
 	var message string
+	var code int
 	editor := func(old modules.File) (string, error) {
 		if !old.Exists && !a.Create {
-			return "", fmt.Errorf("the destination %s does not exist", a.Path)
+			code = codeMissing
+			return "", fmt.Errorf("Destination %s does not exist!", a.Path) //nolint:revive,staticcheck // Playbooks test for this text.
 		}
 		text, err := decode(string(old.Content), "utf-8")
 		if err != nil {
@@ -114,6 +118,6 @@ func iniFile(ctx context.Context, t *modules.Task, a *iniArgs) (*iniResult, erro
 	}
 	outcome, err := fileops.Edit(ctx, t, target, editor)
 	result := &iniResult{Result: outcome.Result(), Path: target.Path, BackupFile: outcome.BackupFile, Info: fileops.Describe(outcome.File)}
-	result.Msg = message
+	result.Msg, result.Code, result.SoleDiff = message, code, soleDiff(t, outcome)
 	return result, err
 }

@@ -74,7 +74,7 @@ func lineInFile(ctx context.Context, t *modules.Task, a *lineArgs) (*lineResult,
 			return "", result.missing("Destination", a.Path)
 		}
 		var lines []string
-		if lines, result.Message, err = a.ensure(splitLines(text)); err == nil && len(lines) == 0 {
+		if lines, result.Message, err = a.ensure(splitLines(text)); err == nil && !exists && len(lines) == 0 {
 			err = fileops.ErrLeave
 		}
 		return strings.Join(lines, ""), err

@@ -27,6 +27,7 @@ type replaceArgs struct {
 type backupResult struct {
 	EditResult
 	BackupFile string `result:"backup_file,omitzero" doc:"The copy of the old file."`
+	SoleDiff
 }
 
 func replace(ctx context.Context, t *modules.Task, a *replaceArgs) (*backupResult, error) {
@@ -54,7 +55,7 @@ func replace(ctx context.Context, t *modules.Task, a *replaceArgs) (*backupResul
 		return text[:start] + replaced + text[end:], err
 	})
 	if err == nil {
-		result.Code, result.BackupFile = new(0), outcome.BackupFile
+		result.Code, result.BackupFile, result.SoleDiff = new(0), outcome.BackupFile, soleDiff(t, outcome)
 	}
 	return result, err
 }

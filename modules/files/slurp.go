@@ -10,6 +10,7 @@ import (
 
 	"gplay/internal/hostops"
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
 )
 
 // maxReadSize is the size of the largest file that is held in memory whole.
@@ -39,10 +40,26 @@ func slurp(ctx context.Context, t *modules.Task, a *slurpArgs) (*slurpResult, er
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("File not found: %s", a.Src) //nolint:staticcheck // Playbooks test for this text.
 	case err != nil:
-		return nil, err
+		return nil, unreadable(ctx, t.Host, string(a.Src), err)
 	}
 	encoded := base64.StdEncoding.EncodeToString([]byte(content.text.String()))
 	return &slurpResult{Content: encoded, Source: string(a.Src), Encoding: "base64"}, nil
+}
+
+// unreadable explains why a read failed, in the words that playbooks test for.
+//
+//nolint:staticcheck // They start with a capital.
+func unreadable(ctx context.Context, host modules.Host, path string, err error) error {
+	if errors.Is(err, modules.ErrUnreachable) {
+		return err
+	}
+	switch file, _ := fileops.Look(ctx, host, modules.Query{Path: path, Follow: true}); {
+	case isDir(file):
+		return fmt.Errorf("Source is a directory and must be a file: %s", path)
+	case file.Denied || (file.Exists && !file.Readable):
+		return fmt.Errorf("File is not readable: %s", path)
+	}
+	return err
 }
 
 // boundedText collects up to maxReadSize bytes.

@@ -32,9 +32,10 @@ type templateArgs struct {
 	VariableEnd    string `arg:"variable_end_string" doc:"What ends one, in place of }}."`
 	CommentStart   string `arg:"comment_start_string" doc:"What starts a comment, in place of {#."`
 	CommentEnd     string `arg:"comment_end_string" doc:"What ends one, in place of #}."`
-	// Published roles pass these two, which Ansible takes and which change nothing.
-	RemoteSrc bool `arg:"remote_src" doc:"Has no effect: a template is always on the controller."`
-	Decrypt   bool `arg:"decrypt" doc:"Has no effect: a template that is a vault is always opened."`
+	// Published roles pass these, which Ansible takes and which change nothing.
+	RemoteSrc   bool `arg:"remote_src" doc:"Has no effect: a template is always on the controller."`
+	Decrypt     bool `arg:"decrypt" doc:"Has no effect: a template that is a vault is always opened."`
+	LocalFollow bool `arg:"local_follow" doc:"Has no effect: a template that is a link is always followed."`
 }
 
 var newlineEscapes = strings.NewReplacer(`\n`, "\n", `\r`, "\r")

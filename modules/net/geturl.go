@@ -230,7 +230,7 @@ func (d *download) install(ctx context.Context, answer *response) error {
 		return nil
 	}
 	if d.result.Src = answer.file; answer.sum != d.sum {
-		return fmt.Errorf("the checksum for %s did not match %s; it was %s", d.request.URL, d.sum, answer.sum)
+		return fmt.Errorf("The checksum for %s did not match %s; it was %s", d.request.URL, d.sum, answer.sum) //nolint:staticcheck // Playbooks match Ansible's words.
 	}
 	target := fileops.Target{Path: d.result.Dest, Options: d.Options, Safeguards: fileops.Safeguards{Backup: d.Backup}, Follow: old.Checksum == answer.sha1}
 	outcome, err := save(ctx, d.task, answer, target)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
 )
 
 type gitArgs struct {
@@ -49,6 +50,12 @@ type gitResult struct {
 	GitDirNow         string  `result:"git_dir_now,omitzero" doc:"Where it is now."`
 }
 
+// gitOutcome has one of its parts.
+type gitOutcome struct {
+	*gitResult
+	*gitFailure
+}
+
 var gitModule = modules.Define(modules.Info{
 	Name:      "git",
 	Summary:   "Checks out a version of a Git repository on the host.",
@@ -83,19 +90,38 @@ func (a *gitArgs) check() error {
 	return nil
 }
 
-func runGit(ctx context.Context, t *modules.Task, a *gitArgs) (*gitResult, error) {
+func runGit(ctx context.Context, t *modules.Task, a *gitArgs) (*gitOutcome, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(a.Repo, "/") {
-		a.Repo = "file://" + a.Repo // A plain path ignores depth.
+	if err := a.resolveRepo(ctx, t.Host); err != nil {
+		return nil, err
 	}
 	r := &repository{gitArgs: a, task: t}
 	err := r.converge(ctx)
-	if err != nil && !errors.Is(err, errLocalChanges) {
+	if failure, ok := errors.AsType[*gitFailure](err); ok {
+		return &gitOutcome{gitFailure: failure}, err
+	} else if err != nil && !errors.Is(err, errLocalChanges) {
 		return nil, err
 	}
-	return &r.result, err
+	return &gitOutcome{gitResult: &r.result}, err
+}
+
+// resolveRepo makes a path an address, which means the same from inside the
+// clone, and with which git honours depth.
+func (a *gitArgs) resolveRepo(ctx context.Context, host modules.Host) (err error) {
+	switch first, _, _ := strings.Cut(a.Repo, "/"); {
+	case strings.Contains(first, ":"):
+		return nil
+	case strings.HasPrefix(first, "~"):
+		a.Repo, err = host.Expand(ctx, a.Repo)
+	case first != "":
+		var dir []byte
+		dir, err = fileops.Shell(ctx, host, `printf %s "${PWD%/}"`)
+		a.Repo = string(dir) + "/" + a.Repo
+	}
+	a.Repo = "file://" + a.Repo
+	return err
 }
 
 var errLocalChanges = errors.New("Local modifications exist in the destination") //nolint:staticcheck // Playbooks match Ansible's words.

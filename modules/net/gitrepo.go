@@ -65,9 +65,21 @@ func (r *repository) run(ctx context.Context, dir modules.Path, arguments ...str
 		Args:   append([]string{string(r.Umask), r.sshOptions(), string(r.Executable), "-C", string(dir)}, arguments...),
 	})
 	if err == nil && out.Code != 0 {
-		err = fmt.Errorf("git %s failed with exit code %d: %s", arguments[0], out.Code, strings.TrimSpace(string(out.Stderr)))
+		err = &gitFailure{"git " + arguments[0], out.Code, string(out.Stdout), string(out.Stderr)}
 	}
 	return out, err
+}
+
+// gitFailure is a call of git that failed, as an error and in the result.
+type gitFailure struct {
+	Command string `result:"cmd" doc:"The command of git that failed, without its arguments."`
+	Code    int    `result:"rc" doc:"Its exit code."`
+	Stdout  string `result:"stdout" doc:"Its output."`
+	Stderr  string `result:"stderr" doc:"Its error output."`
+}
+
+func (f *gitFailure) Error() string {
+	return fmt.Sprintf("%s failed with exit code %d: %s", f.Command, f.Code, strings.TrimSpace(f.Stderr))
 }
 
 // in runs git in the clone, and returns what it printed.
@@ -203,7 +215,7 @@ func (r *repository) switchTo(ctx context.Context, v version) (err error) {
 		ref = "refs/tags/" + v.tag
 	}
 	if r.result.After, err = r.in(ctx, "rev-parse", "--verify", ref+"^{commit}"); err != nil {
-		return fmt.Errorf("cannot check out %s: %w", r.Version, err)
+		return fmt.Errorf("Failed to checkout %s: %w", r.Version, err) //nolint:staticcheck // Playbooks match Ansible's words.
 	}
 	if r.VerifyCommit {
 		if err := r.verify(ctx, ref); err != nil {

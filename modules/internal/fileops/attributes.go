@@ -104,7 +104,7 @@ func Apply(ctx context.Context, t *modules.Task, path string, file modules.File,
 	if err != nil {
 		return outcome, err
 	}
-	outcome.AttributesChanged = fix.Needed()
+	outcome.Fix, outcome.AttributesChanged = fix, fix.Needed()
 	if fix.Needed() && !t.Check {
 		var script Script
 		var fixes Fixes
@@ -128,22 +128,28 @@ func Apply(ctx context.Context, t *modules.Task, path string, file modules.File,
 
 // StateDiff is a change that is shown as two small JSON objects.
 type StateDiff struct {
-	Before, After map[string]string
+	Before map[string]string `result:"before"`
+	After  map[string]string `result:"after"`
 }
 
 // Diff shows what the fix does to a file.
 func (f Fix) Diff(path string, file modules.File) StateDiff {
 	diff := StateDiff{Before: map[string]string{"path": path}, After: map[string]string{"path": path}}
-	if f.Owner != "" {
-		diff.Set("owner", nameOr(file.Owner, file.UID), f.Owner)
-	}
-	if f.Group != "" {
-		diff.Set("group", nameOr(file.Group, file.GID), f.Group)
-	}
-	if f.Perm != nil {
-		diff.Set("mode", FormatPerm(file.Perm), FormatPerm(*f.Perm))
-	}
+	diff.SetAttributes(file, f)
 	return diff
+}
+
+// SetAttributes notes what a fix does to a file.
+func (d StateDiff) SetAttributes(file modules.File, fix Fix) {
+	if fix.Owner != "" {
+		d.Set("owner", nameOr(file.Owner, file.UID), fix.Owner)
+	}
+	if fix.Group != "" {
+		d.Set("group", nameOr(file.Group, file.GID), fix.Group)
+	}
+	if fix.Perm != nil {
+		d.Set("mode", FormatPerm(file.Perm), FormatPerm(*fix.Perm))
+	}
 }
 
 // Set notes a property, if it changes.

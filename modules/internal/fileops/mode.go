@@ -46,8 +46,8 @@ func (m *Mode) DecodeArg(v any) error {
 	if number, isNumber := v.(int); isNumber {
 		text = strconv.FormatInt(int64(number), 8)
 	}
-	if text == "preserve" {
-		*m = Mode{preserve: true}
+	if text == "" || text == "preserve" {
+		*m = Mode{preserve: text != ""}
 		return nil
 	}
 	if digits := octalMode.FindStringSubmatch(text); digits != nil {

@@ -45,10 +45,10 @@ type Safeguards struct {
 // Check refuses values that the host's tools would read as something else.
 func (o *Options) Check() error {
 	if strings.Contains(o.Owner, ":") {
-		return fmt.Errorf("chown failed: failed to look up user %s", o.Owner)
+		return errNoUser(o.Owner)
 	}
 	if strings.Contains(o.Group, ":") {
-		return fmt.Errorf("chgrp failed: failed to look up group %s", o.Group)
+		return errNoGroup(o.Group)
 	}
 	if o.Attributes != "" && !attributeFlags.MatchString(o.Attributes) {
 		return fmt.Errorf("attributes must be chattr's letters after an optional +, - or =, got: %s", o.Attributes)
@@ -105,6 +105,8 @@ type Outcome struct {
 	// ContentChanged also covers a file that was made or removed.
 	ContentChanged, AttributesChanged bool
 	BackupFile                        string
+	// Fix is what Apply found to be lacking.
+	Fix Fix
 	// Diff is filled if the task asks for it.
 	Diff []modules.Diff
 	// File describes the file afterwards; in check mode, as it still is.

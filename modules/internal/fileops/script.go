@@ -1,9 +1,11 @@
 package fileops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gplay/modules"
@@ -101,7 +103,34 @@ func Shell(ctx context.Context, host modules.Host, script string, args ...string
 		return out.Stdout, err
 	}
 	if message := strings.TrimSpace(string(out.Stderr)); message != "" {
-		return out.Stdout, errors.New(message)
+		return out.Stdout, explain(errors.New(shellPosition.ReplaceAllString(message, "")))
 	}
 	return out.Stdout, fmt.Errorf("a file operation ended with exit code %d", out.Code)
+}
+
+var (
+	// shellPosition is a line number in a script that the user never sees.
+	shellPosition = regexp.MustCompile(`(?m)^\S*sh: (?:line )?\d+: (?:eval: )?`)
+	// unknownAccount matches what GNU's and BusyBox's chown say of one.
+	unknownAccount = regexp.MustCompile(`chown: (?:invalid|unknown) (user|group):? ['‘]?(?:([^:\n]*):)?([^'’\n]*)`)
+)
+
+// explain gives a missing owner or group the words that playbooks test for.
+func explain(err error) error {
+	parts := unknownAccount.FindStringSubmatch(err.Error())
+	switch {
+	case parts == nil:
+		return err
+	case parts[1] == "user":
+		return errNoUser(cmp.Or(parts[2], parts[3]))
+	}
+	return errNoGroup(parts[3])
+}
+
+func errNoUser(name string) error {
+	return fmt.Errorf("chown failed: failed to look up user %s", name)
+}
+
+func errNoGroup(name string) error {
+	return fmt.Errorf("chgrp failed: failed to look up group %s", name)
 }

@@ -238,8 +238,10 @@ func write(ctx context.Context, t *modules.Task, target Target, old modules.File
 		request.Content = reader
 	}
 	written, err := t.Host.Write(ctx, request)
-	if err != nil {
+	if _, refused := errors.AsType[*modules.ValidationError](err); refused {
 		return Outcome{}, err
+	} else if err != nil {
+		return Outcome{}, explain(err)
 	}
 	outcome.File, outcome.BackupFile = written.File, written.BackupFile
 	if !old.Exists && target.Mode.Given() {
