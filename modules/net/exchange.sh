@@ -42,7 +42,8 @@ busybox)
 	shift 2
 	wget -q -S -O "$_dir/body" ${_post:+--post-file "$_dir/request"} "$@" "$_url" 2>"$_dir/head" &
 	_wget=$!
-	stop_when_silent >/dev/null 2>&1 &
+	# A redirected function would keep copies of the output open, and delay the reply.
+	(exec >/dev/null 2>&1; stop_when_silent) &
 	wait "$_wget"
 	;;
 file) cat "$_url" >"$_dir/body" && stat -c '  Content-Length: %s' "$_dir/body" >"$_dir/head" ;;

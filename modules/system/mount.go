@@ -109,13 +109,13 @@ func (m *mountPoint) look(ctx context.Context) error {
 	var look batch
 	table, mounts := look.read(m.Fstab), look.read("/proc/mounts")
 	realPath := look.shell(`cd -P -- "$1" 2>/dev/null && pwd -P || readlink -f -- "$1"`, m.entry.path)
-	missing := look.shell(`dir=$1; while [ ! -e "$dir" ] && [ ! -L "$dir" ]; do printf '%s\0' "$dir"; dir=$(dirname -- "$dir"; echo .); dir=${dir%??}; done`, m.entry.path)
+	missing := look.shell(`dir=$1; while [ ! -e "$dir" ] && [ ! -L "$dir" ]; do printf '%s\n' "$dir"; dir=$(dirname -- "$dir"); done`, m.entry.path)
 	bound := look.shell(`[ "$1" -ef "$2" ]`, m.entry.source, m.entry.path)
 	device := look.shell(`case $1 in UUID=*|LABEL=*|PARTUUID=*|PARTLABEL=*) findfs "$1" ;; /dev/*) readlink -f "$1" ;; esac`, m.entry.source)
 	if err := look.query(ctx, m.task); err != nil {
 		return err
 	}
-	m.table, m.missing = table.stdout, strings.FieldsFunc(missing.stdout, func(c rune) bool { return c == 0 })
+	m.table, m.missing = table.stdout, splitLines(missing.stdout)
 	var source string
 	source, m.mounted = mountedSource(mounts.stdout, cmp.Or(strings.TrimSuffix(realPath.stdout, "\n"), m.entry.path))
 	m.sameSource = source == m.entry.source || source == device.text()
