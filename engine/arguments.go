@@ -32,7 +32,9 @@ func (e *execution) arguments(module *modules.Module) *value.Map {
 		v, err := e.scope.Evaluate(written)
 		if err != nil {
 			e.fail(optionName(key), err)
-		} else if v != (value.Omit{}) {
+		} else if v == (value.Omit{}) {
+			args.Delete(key)
+		} else {
 			args.Set(key, v)
 		}
 	}

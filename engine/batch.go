@@ -15,10 +15,11 @@ import (
 type playRun struct {
 	*run
 	playSettings
-	play  *playbook.Play
-	vars  *vars.Play
-	hosts []*host
-	ended atomic.Bool
+	play *playbook.Play
+	vars *vars.Play
+	// hosts is in the play's order, and listed in that of its pattern.
+	hosts, listed []*host
+	ended         atomic.Bool
 }
 
 // batch is a play at work on the hosts of one "serial" step.
@@ -46,6 +47,10 @@ type member struct {
 	*host
 	// failing is set from a failure until a rescue takes it, or the play ends.
 	failing bool
+	// passesGuard makes a failing host go past the nearest rescue or always.
+	passesGuard bool
+	// dropped means that the host counts as failed once the play is over.
+	dropped bool
 	// out is set once the host takes no further part in the batch.
 	out bool
 	// leaving is the role that end_role has ended.
@@ -104,6 +109,11 @@ func (p *playRun) runBatch(hosts []*host) (stop string) {
 	} else {
 		b.runFree(entered)
 	}
+	for _, m := range b.members {
+		if m.dropped {
+			m.failed.Store(true)
+		}
+	}
 	switch {
 	case b.tooManyFailed:
 		return "more hosts failed than max_fail_percentage allows"
@@ -149,6 +159,12 @@ func (b *batch) addRoles(roles []*playbook.Role) {
 	}
 }
 
+// leaveLists takes m out of ansible_play_hosts and its like.
+func (b *batch) leaveLists(m *member) {
+	m.leftPlay.Store(b.playRun)
+	b.hostsChanged()
+}
+
 // hostsChanged drops the lists of living hosts, to be made again when read.
 func (b *batch) hostsChanged() {
 	b.mu.Lock()
@@ -188,7 +204,7 @@ func (b *batch) hostList(name string) *value.List {
 		}
 		return list
 	}
-	for _, h := range b.hosts {
+	for _, h := range b.listed {
 		if name == "ansible_play_hosts_all" || h.inPlay(b.playRun) {
 			list.Append(h.Name)
 		}
@@ -196,7 +212,7 @@ func (b *batch) hostList(name string) *value.List {
 	return list
 }
 
-func (h *host) inPlay(p *playRun) bool { return h.alive() && h.endedPlay.Load() != p }
+func (h *host) inPlay(p *playRun) bool { return h.alive() && h.leftPlay.Load() != p }
 
 func (b *batch) roleNames(name string) *value.List {
 	var listed, dependent []string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/user"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,20 +24,29 @@ import (
 // findDelegate sets e.delegate from delegate_to. A name that the inventory
 // lacks is a host of its own, with the variables of the group "all".
 func (e *execution) findDelegate() {
-	name := e.get(playbook.DelegateTo)
-	if name == nil {
-		return
+	var err error
+	e.delegate, err = e.delegateIn(e.scope)
+	e.fail("delegate_to", err)
+}
+
+func (s *step) delegateIn(scope *vars.Scope) (*vars.Host, error) {
+	setting := s.task.Settings[playbook.DelegateTo]
+	if setting == nil {
+		return nil, nil
 	}
-	if text, isText := name.(string); !isText || text == "" {
-		e.fail("delegate_to", fmt.Errorf("needs the name of a host, and got %s", value.Repr(name)))
-		return
+	v, err := scope.Evaluate(setting.Value)
+	name, _ := v.(string)
+	if err != nil || v == (value.Omit{}) {
+		return nil, err
+	} else if name == "" {
+		return nil, fmt.Errorf("needs the name of a host, and got %s", value.Repr(v))
 	}
-	h := e.inventory.Host(value.Str(name))
+	h := s.inventory.Host(name)
 	if h == nil {
-		stored, _ := e.strangers.LoadOrStore(name, &inventory.Host{Name: value.Str(name)})
+		stored, _ := s.strangers.LoadOrStore(name, &inventory.Host{Name: name})
 		h, _ = stored.(*inventory.Host)
 	}
-	e.delegate = e.store.Host(h)
+	return s.store.Host(h), nil
 }
 
 // connect gives task its hosts. They connect when a module first uses them.
@@ -79,10 +89,19 @@ func (e *execution) environment(module *modules.Module) []string {
 	return env
 }
 
-// connectionDefault gives the connection variables that nothing else sets.
+var connectionNames = []string{
+	"ansible_host", "ansible_ssh_host", "ansible_connection", "ansible_user", "ansible_ssh_user", "ansible_port", "ansible_ssh_port",
+}
+
+// connectionDefault gives the connection variables that nothing else sets. In
+// a delegated task they are the delegate's.
 func (s *step) connectionDefault(scope *vars.Scope, name string) (any, bool) {
-	if !strings.HasPrefix(name, "ansible_") || scope.Host == nil {
+	if scope.Host == nil || !slices.Contains(connectionNames, name) {
 		return nil, false
+	}
+	// This fails while delegate_to itself is evaluated, which is about the own host.
+	if delegate, _ := s.delegateIn(scope); delegate != nil {
+		scope = scope.For(delegate)
 	}
 	k := keywords{settings: &s.task.Settings, scope: scope}
 	var v any
@@ -90,7 +109,7 @@ func (s *step) connectionDefault(scope *vars.Scope, name string) (any, bool) {
 	case "ansible_host", "ansible_ssh_host":
 		v = k.variable(scope.Host.Name, "ansible_ssh_host", "ansible_host")
 	case "ansible_connection":
-		v = cmp.Or(k.get(playbook.Connection), any(s.options.Connection))
+		v = k.variable(cmp.Or(k.get(playbook.Connection), any(s.options.Connection)), name)
 	case "ansible_user", "ansible_ssh_user":
 		v = k.variable(cmp.Or(k.get(playbook.RemoteUser), any(s.options.User)), "ansible_ssh_user", "ansible_user")
 	case "ansible_port", "ansible_ssh_port":

@@ -85,6 +85,8 @@ func (c controller) Pos() value.Pos     { return c.e.task.Pos }
 func (c controller) Verbosity() int     { return c.e.options.Verbosity }
 func (c controller) Show()              { c.e.show = true }
 
+func (c controller) Given(option string) bool { return c.e.args.Has(option) }
+
 func (c controller) SetFacts(facts *value.Map, cacheable bool) {
 	t, store := c.e.task, c.e.store
 	own := c.e.affect(func(h *vars.Host) {

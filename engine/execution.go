@@ -27,6 +27,7 @@ type execution struct {
 	// The rest describes the present item.
 	noLog, show, showDiff bool
 	delegate              *vars.Host
+	args                  *value.Map
 }
 
 func (e *execution) run() *value.Map {
@@ -96,7 +97,7 @@ func (e *execution) act(loopVars *value.Map) (*value.Map, error) {
 		Check: e.flag(playbook.CheckMode, e.options.Check), Diff: e.flag(playbook.Diff, e.options.Diff) && !e.noLog,
 	}
 	e.showDiff = task.Diff
-	args := e.arguments(module)
+	e.args = e.arguments(module)
 	if !slices.Contains(actions, module) {
 		e.connect(task, module)
 	}
@@ -104,7 +105,7 @@ func (e *execution) act(loopVars *value.Map) (*value.Map, error) {
 	if e.err != nil {
 		return nil, e.err
 	}
-	result, err := e.withRetries(func() (*value.Map, error) { return e.withTimeout(module, task, args) })
+	result, err := e.withRetries(func() (*value.Map, error) { return e.withTimeout(module, task, e.args) })
 	e.outcome.notify = append(e.outcome.notify, notify...)
 	return result, err
 }

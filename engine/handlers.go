@@ -15,6 +15,8 @@ type handler struct {
 	// names holds its name with and without its role's. It is empty if the
 	// handler has none, or one that cannot be evaluated.
 	names, topics []string
+	// copy tells apart the uses of a handler with no name, which all run.
+	copy int
 }
 
 // addHandlers evaluates the handlers' names, which cannot depend on a host.
@@ -31,7 +33,11 @@ func (b *batch) addHandlers(tasks []*playbook.Task) {
 			}
 		}
 		b.mu.Lock()
-		// A role that is included again brings the same handlers again.
+		// A role that is included again brings the same handlers again, and so does
+		// each host of a free play.
+		if h.names == nil && b.strategy == "linear" {
+			h.copy = len(b.handlers)
+		}
 		if i := slices.IndexFunc(b.handlers, h.repeats); i >= 0 {
 			b.handlers = slices.Delete(slices.Clone(b.handlers), i, i+1)
 		}
@@ -41,7 +47,7 @@ func (b *batch) addHandlers(tasks []*playbook.Task) {
 }
 
 func (h *handler) repeats(other *handler) bool {
-	return h.task.Pos == other.task.Pos && slices.Equal(h.names, other.names)
+	return h.task.Pos == other.task.Pos && h.copy == other.copy && slices.Equal(h.names, other.names)
 }
 
 func (b *batch) currentHandlers() []*handler {

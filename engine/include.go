@@ -88,7 +88,10 @@ func (s *step) loadIncludes(outcomes []*outcome) []*inclusion {
 func (s *step) failInclude(include *inclusion, err error) {
 	result := failure(err)
 	for _, m := range activeOf(include.members) {
-		s.failMember(m, result)
+		// Ansible counts this as failed even where a rescue follows.
+		if s.failMember(m, result); s.guards.rescue {
+			m.counts.Rescued, m.counts.Failed = m.counts.Rescued-1, m.counts.Failed+1
+		}
 		s.emit(event.Result{
 			Task: s.info, Host: m.Name, Status: event.Failed, Message: err.Error(), Details: details{result: result}, Rescued: s.guards.rescue,
 		})

@@ -73,6 +73,9 @@ func (e *execution) interrupted() *value.Map {
 func (e *execution) loopItems(loop *playbook.Loop) (items []any, err error) {
 	if loop.Lookup != "" {
 		e.itemData = e.scope.ReadsData(func() { items = listOf(e.scope.View(loop.Items)) })
+		if items == nil && e.scope.View(loop.Items) == nil {
+			items = []any{nil}
+		}
 		// These only rearrange their terms.
 		e.itemData = e.itemData || (loop.Lookup != "items" && loop.Lookup != "list")
 		scope := e.scope.With(nil)
@@ -134,6 +137,7 @@ func (e *execution) loopItem(control loopControl, items []any, i int) (result *v
 		var err error
 		if stop, err = allHold(e.scope, loop.BreakWhen); err != nil {
 			result.Update(value.MapOf("failed", true, "msg", err.Error()))
+			result.Delete("failed_when_result")
 			e.judged(result)
 			stop = true
 		}
@@ -166,11 +170,11 @@ func (e *execution) label(loop *playbook.Loop, item any) string {
 // summarize makes the result of a whole loop.
 func summarize(results []any) *value.Map {
 	seen := map[event.Status]bool{}
-	changed := false
+	changed, failed := false, false
 	for _, item := range results {
 		result, _ := item.(*value.Map)
 		seen[statusOf(result)] = true
-		changed = changed || value.Truth(result.Field("changed"))
+		changed, failed = changed || value.Truth(result.Field("changed")), failed || value.Truth(result.Field("failed"))
 	}
 	allSkipped := len(seen) == 1 && seen[event.Skipped]
 	summary := value.MapOf("results", value.NewList(results...), "skipped", allSkipped)
@@ -178,8 +182,11 @@ func summarize(results []any) *value.Map {
 	if allSkipped {
 		message = "All items skipped"
 	}
-	if seen[event.Failed] {
+	if failed {
 		summary.Set("failed", true)
+		if !seen[event.Failed] {
+			summary.Set("failed_when_result", false)
+		}
 		message = "One or more items failed"
 	}
 	if seen[event.Unreachable] {

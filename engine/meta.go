@@ -66,9 +66,8 @@ func (s *step) steer(action string, members []*member) error {
 	case "end_host":
 		for _, m := range members {
 			m.out = true
-			m.endedPlay.Store(s.playRun)
+			s.leaveLists(m)
 		}
-		s.hostsChanged()
 	case "end_role":
 		for _, m := range members {
 			m.leaving = s.task.Role

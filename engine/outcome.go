@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -34,7 +35,8 @@ func statusOf(result *value.Map) event.Status {
 	switch {
 	case value.Truth(result.Field("unreachable")):
 		return event.Unreachable
-	case value.Truth(result.Field("failed")):
+	// failed_when has the last word, even over retries that have run out.
+	case value.Truth(result.Field("failed")) && result.Field("failed_when_result") != false:
 		return event.Failed
 	case value.Truth(result.Field("skipped")):
 		return event.Skipped
@@ -128,7 +130,7 @@ func (s *step) count(o *outcome) {
 		counts.Unreachable++
 		m.out = true
 		m.unreachable.Store(true)
-		s.hostsChanged()
+		s.leaveLists(m)
 	case o.stopsHost():
 		s.failMember(m, o.result)
 	case len(o.includes) > 0:
@@ -149,14 +151,34 @@ func (s *step) failMember(m *member, result *value.Map) {
 	m.failing = true
 	if !s.guards.rescue {
 		m.counts.Failed++
+		s.leaveLists(m)
 		return
 	}
 	m.counts.Rescued++
-	t := s.task
-	name, _ := s.scopeOf(m).Evaluate(t.Name)
-	if name == nil {
-		name = staticName(t)
+	m.Set("ansible_failed_task", s.asValue(m), s.task.Pos)
+	m.Set("ansible_failed_result", result, s.task.Pos)
+}
+
+// asValue describes the task to a rescue.
+func (s *step) asValue(m *member) *value.Map {
+	t, k := s.task, keywords{settings: &s.task.Settings, scope: s.scopeOf(m)}
+	written := func(conditions []playbook.Condition) *value.List {
+		list := value.NewList()
+		for _, condition := range conditions {
+			if text, isText := value.AsText(condition.Value); isText {
+				condition.Value = text
+			}
+			list.Append(condition.Value)
+		}
+		return list
 	}
-	m.Set("ansible_failed_task", value.MapOf("name", name, "action", t.Action, "tags", value.ListOf(t.Tags), "args", t.Args), t.Pos)
-	m.Set("ansible_failed_result", result, t.Pos)
+	described := value.MapOf(
+		"name", cmp.Or(k.evaluate("name", t.Name), any(staticName(t))), "action", t.Action, "tags", value.ListOf(t.Tags),
+		"args", cmp.Or(k.evaluate("args", t.Args), any(value.NewMap(0))), "register", nil, "delegate_to", k.get(playbook.DelegateTo),
+		"when", written(t.When), "until", written(t.Until), "changed_when", written(t.ChangedWhen), "failed_when", written(t.FailedWhen),
+	)
+	if t.Register != "" {
+		described.Set("register", t.Register)
+	}
+	return described
 }

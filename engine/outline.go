@@ -80,7 +80,11 @@ func (r *run) outlinePlay(play *playbook.Play) PlayOutline {
 	if patterns, err := scope.Evaluate(play.Hosts); err == nil {
 		outline.Patterns = texts(listOf(patterns))
 	}
-	if hosts, err := r.matchHosts(play, scope, false); err == nil {
+	hosts, err := r.matchHosts(play, scope, false)
+	if err == nil {
+		hosts, err = inOrder(hosts, play, scope)
+	}
+	if err == nil {
 		outline.Hosts = make([]string, len(hosts))
 		for i, h := range hosts {
 			outline.Hosts[i] = h.Name

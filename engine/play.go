@@ -77,6 +77,12 @@ func (r *run) openPlay(play *playbook.Play) (*playRun, error) {
 	}
 	matched, err := r.matchHosts(play, scope, true)
 	for _, h := range matched {
+		p.listed = append(p.listed, r.host(h))
+	}
+	if err == nil {
+		matched, err = inOrder(matched, play, scope)
+	}
+	for _, h := range matched {
 		p.hosts = append(p.hosts, r.host(h))
 	}
 	return p, err
@@ -141,8 +147,8 @@ func texts(items []any) []string {
 	return all
 }
 
-// matchHosts returns the hosts of a play within the limit, in its order. scope
-// may be nil. With complain, a pattern that matches nothing is reported.
+// matchHosts returns the hosts of a play within the limit. scope may be
+// nil. With complain, a pattern that matches nothing is reported.
 func (r *run) matchHosts(play *playbook.Play, scope *vars.Scope, complain bool) ([]*inventory.Host, error) {
 	if scope == nil {
 		playVars, _ := r.playVars(play, nil)
@@ -179,14 +185,15 @@ func (r *run) matchHosts(play *playbook.Play, scope *vars.Scope, complain bool) 
 			return !found
 		})
 	}
+	return hosts, nil
+}
+
+// inOrder sorts hosts as the play's "order" says.
+func inOrder(hosts []*inventory.Host, play *playbook.Play, scope *vars.Scope) ([]*inventory.Host, error) {
 	order, err := scope.Evaluate(play.Order)
 	if err != nil {
 		return nil, err
 	}
-	return hosts, sortHosts(hosts, order, play.Pos)
-}
-
-func sortHosts(hosts []*inventory.Host, order any, pos value.Pos) error {
 	switch order {
 	case nil, value.Omit{}, "inventory", "reverse_inventory":
 	case "sorted", "reverse_sorted":
@@ -194,12 +201,12 @@ func sortHosts(hosts []*inventory.Host, order any, pos value.Pos) error {
 	case "shuffle":
 		rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
 	default:
-		return value.Errorf(pos, "the order %s is not one of %s", value.Repr(order), strings.Join(playbook.Orders, ", "))
+		return nil, value.Errorf(play.Pos, "the order %s is not one of %s", value.Repr(order), strings.Join(playbook.Orders, ", "))
 	}
 	if order == "reverse_inventory" || order == "reverse_sorted" {
 		slices.Reverse(hosts)
 	}
-	return nil
+	return hosts, nil
 }
 
 // batchSizes reads "serial". The last size repeats.

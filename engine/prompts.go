@@ -100,7 +100,7 @@ func (r *run) answer(name string, options *value.Map) (any, error) {
 	if errors.Is(err, modules.ErrNoTerminal) {
 		r.warn("there is no terminal to ask for " + name + " on, so it takes its default")
 		if options.Field("default") == nil {
-			return nil, nil
+			return value.Str(nil), nil
 		}
 	} else if err != nil {
 		return nil, err

@@ -36,8 +36,8 @@ type host struct {
 	*vars.Host
 	counts              event.HostCounts
 	failed, unreachable atomic.Bool
-	// endedPlay is the play that end_host has ended for it.
-	endedPlay atomic.Pointer[playRun]
+	// leftPlay is the play whose lists of hosts no longer hold it.
+	leftPlay atomic.Pointer[playRun]
 }
 
 func (h *host) alive() bool { return !h.failed.Load() && !h.unreachable.Load() }
@@ -61,17 +61,10 @@ func (r *run) all() (Summary, error) {
 	}
 	r.pool = transport.NewPool(transport.Options{Warn: r.warn, Prompt: r.secretPrompt()})
 	defer r.pool.Close()
-	for play := range r.plays {
-		if goOn := r.play(play); !goOn || r.stopped() {
-			break
-		}
-	}
+	r.playbooks()
 	r.jobs.wait()
 	summary := r.summary()
 	if fatal := r.fatal.Load(); fatal != nil {
-		if summary.Hosts != nil {
-			r.emit(event.Recap{Hosts: summary.Hosts})
-		}
 		return summary, *fatal
 	}
 	r.emit(event.Recap{Hosts: summary.Hosts})
@@ -79,6 +72,20 @@ func (r *run) all() (Summary, error) {
 		return summary, ErrInterrupted
 	}
 	return summary, nil
+}
+
+func (r *run) playbooks() {
+	for i, book := range r.books {
+		if s := r.summary(); i > 0 && (s.Failed != nil || s.Unreachable != nil) {
+			r.emit(event.Stopped{Reason: "hosts have failed, so " + book.Path + " does not run"})
+			return
+		}
+		for _, play := range book.Plays {
+			if goOn := r.play(play); !goOn || r.stopped() {
+				return
+			}
+		}
+	}
 }
 
 func (r *run) prepare() error {

@@ -69,17 +69,33 @@ func (w *walker) runTask(t *playbook.Task, members []*member, g guards) {
 		workers = members[:1]
 	}
 	w.emit(event.TaskStart{Task: s.info, Hosts: namesOf(workers)})
-	outcomes := s.runAll(workers, members, runOnce, throttle, shared)
+	sharers := members
+	if runOnce && !w.free {
+		sharers = slices.DeleteFunc(slices.Clone(w.members), func(m *member) bool { return m.out })
+	}
+	outcomes := s.runAll(workers, sharers, runOnce, throttle, shared)
 	includes := s.loadIncludes(outcomes)
 	if !w.free && (fatal || runOnce) && slices.ContainsFunc(outcomes, (*outcome).stopsHost) {
 		members = w.members
-		for _, m := range activeOf(members) {
-			m.failing = true
-		}
+		s.failTheRest(runOnce)
 	}
 	w.settleFailures(members, g)
 	for _, include := range includes {
 		w.nodes(include.nodes, include.members, g)
+	}
+}
+
+// failTheRest fails the hosts on which the task did not fail itself. As in
+// Ansible, no rescue brings them back for later plays.
+func (s *step) failTheRest(runOnce bool) {
+	rest := activeOf(s.members)
+	for _, m := range rest {
+		if m.failing, m.dropped, m.passesGuard = true, true, runOnce; runOnce {
+			s.leaveLists(m)
+		}
+	}
+	if len(rest) > 0 && s.guards.rescue {
+		s.warnOf(value.Errorf(s.task.Pos, "as this task is run_once or any_errors_fatal, the %d other host(s) count as failed in spite of the rescue", len(rest)))
 	}
 }
 

@@ -111,6 +111,9 @@ func withRoles(play *vars.Play, roles []*playbook.Role) *vars.Play {
 	grown := *play
 	defaults, exported := slices.Clone(play.RoleDefaults), slices.Clone(play.RoleVars)
 	for _, role := range roles {
+		if !role.Public {
+			continue
+		}
 		for _, member := range family(role) {
 			defaults, exported = append(defaults, member.Defaults...), append(exported, member.Vars...)
 		}
@@ -151,7 +154,7 @@ func taskVars(in *playbook.Inherited) *vars.Task {
 	}
 	var outer, params []vars.Layer
 	for parent := role.Parent; parent != nil; parent = parent.Parent {
-		outer = slices.Concat(parent.Vars, []vars.Layer{entryVars(parent)}, outer)
+		outer = slices.Concat([]vars.Layer{entryVars(parent)}, parent.Vars, outer)
 		params = slices.Insert(params, 0, roleParams(parent))
 	}
 	var own, defaults []vars.Layer

@@ -53,7 +53,7 @@ func (w *walker) nodes(nodes []playbook.Node, members []*member, g guards) {
 				w.startAt = nil
 			}
 			begun := w.startAt == nil || node == w.play.Gather
-			if node.IsHandler || (begun && w.selection.Runs(node.Tags)) {
+			if node.IsHandler || (begun && w.selects(node)) {
 				w.runTask(node, members, g)
 			}
 		case *playbook.Block:
@@ -62,6 +62,13 @@ func (w *walker) nodes(nodes []playbook.Node, members []*member, g guards) {
 			w.role(node, members, g)
 		}
 	}
+}
+
+func (w *walker) selects(t *playbook.Task) bool {
+	if t == w.play.Gather {
+		return !w.selection.Skips(t.Tags)
+	}
+	return w.selection.Runs(t.Tags)
 }
 
 func (w *walker) block(b *playbook.Block, members []*member, outer guards) {
@@ -73,24 +80,27 @@ func (w *walker) block(b *playbook.Block, members []*member, outer guards) {
 	if len(b.Rescue) > 0 && !w.halted() {
 		var failed []*member
 		for _, m := range members {
-			if m.failing && !m.out {
+			if m.failing && !m.out && !m.passesGuard {
 				m.failing, failed = false, append(failed, m)
 			}
+			m.passesGuard = false
 		}
 		w.nodes(b.Rescue, failed, inRescue)
 	}
 	if len(b.Always) > 0 {
 		w.despiteFailure(members, outer, func() { w.nodes(b.Always, members, outer) })
 	}
+	w.settleFailures(members, outer)
 }
 
 // despiteFailure lets the members that are failing take part in run too.
 func (w *walker) despiteFailure(members []*member, outer guards, run func()) {
 	var failed []*member
 	for _, m := range members {
-		if m.failing {
+		if m.failing && !m.passesGuard {
 			m.failing, failed = false, append(failed, m)
 		}
+		m.passesGuard = false
 	}
 	run()
 	for _, m := range failed {

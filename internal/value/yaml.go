@@ -63,19 +63,37 @@ func load(name string, data []byte, options LoadOptions) (documents []any, posit
 	if builder.json {
 		data = jsonAsYAML(data)
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, positions, nil
-		} else if err != nil {
-			return nil, nil, syntaxError(source, data, err)
+	nodes, err := parse(data)
+	if err != nil {
+		if hidden, ok := hideQuestions(data); ok {
+			data = hidden
+			nodes, err = parse(data)
+			restoreQuestions(&yaml.Node{Content: nodes})
 		}
+	}
+	if err != nil {
+		return nil, nil, syntaxError(source, data, err)
+	}
+	for _, document := range nodes {
 		v, err := builder.build(document.Content[0], options.Authored, 0)
 		if err != nil {
 			return nil, nil, err
 		}
-		documents, positions = append(documents, v), append(positions, builder.pos(&document))
+		documents, positions = append(documents, v), append(positions, builder.pos(document))
+	}
+	return documents, positions, nil
+}
+
+func parse(data []byte) (documents []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		documents = append(documents, &document)
 	}
 }
 

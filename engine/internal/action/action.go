@@ -16,6 +16,8 @@ type Runtime interface {
 	Scope() *vars.Scope
 	Pos() value.Pos
 	Verbosity() int
+	// Given reports whether the task has the option, even if it is null.
+	Given(option string) bool
 	// Show asks that the result be printed at any verbosity.
 	Show()
 	SetFacts(facts *value.Map, cacheable bool)

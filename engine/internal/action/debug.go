@@ -26,7 +26,7 @@ var debug = define(modules.Info{Name: "debug", Summary: "Prints a message or a v
 		switch {
 		case a.Var != nil:
 			return debugVariable(r, a.Var)
-		case a.Msg != nil:
+		case r.Given("msg"):
 			return resultOf("msg", a.Msg), nil
 		}
 		return resultOf("msg", "Hello world!"), nil

@@ -106,8 +106,8 @@ func (l *loading) taskFile(path string, pos value.Pos, in Inherited, handlers bo
 	return l.nodes(content, value.Pos{Source: &value.Source{Name: path}, Line: 1}, "a file of tasks", in, handlers)
 }
 
-// FindTasks locates the file that t includes: beside the files that lead to t,
-// from the innermost, then in its role, then beside the playbook.
+// FindTasks locates the file that t includes: beside t's own file, in its role,
+// beside the playbook, and last beside the other files that lead to t.
 func (l *Loader) FindTasks(t *Task, name string) (string, error) {
 	var dirs []string
 	for _, file := range slices.Backward(t.files[1:]) {
@@ -116,10 +116,11 @@ func (l *Loader) FindTasks(t *Task, name string) (string, error) {
 			break
 		}
 	}
+	usual := []string{filepath.Dir(t.files[0]), t.Play.Dir, filepath.Join(t.Play.Dir, "tasks")}
 	if t.Role != nil {
-		dirs = append(dirs, filepath.Join(t.Role.Path, "tasks"), t.Role.Path)
+		usual = slices.Insert(usual, 0, filepath.Join(t.Role.Path, "tasks"), t.Role.Path)
 	}
-	dirs = append(dirs, filepath.Dir(t.files[0]), t.Play.Dir, filepath.Join(t.Play.Dir, "tasks"))
+	dirs = slices.Insert(dirs, min(1, len(dirs)), usual...)
 	return l.Files.Find(slices.Compact(dirs), "", strings.TrimSpace(name))
 }
 

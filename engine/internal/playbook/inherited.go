@@ -102,11 +102,17 @@ var (
 func (l *loading) inherit(in Inherited, m *value.Map) Inherited {
 	for key, v := range m.All() {
 		name, _ := key.(string)
-		if v == nil {
+		if name == "delegate_to" && (v == nil || v == "") {
+			in.Settings[DelegateTo] = nil
+			continue
+		} else if v == nil {
 			continue
 		}
 		pos := m.PosOf(key)
 		switch name {
+		case "delegate_to":
+			// Unlike the others, it is not inherited when it is omit.
+			in.Settings[DelegateTo] = &Setting{Value: v, Pos: pos}
 		case "when":
 			in.When, in.guarded = extend(in.When, l.conditions(m, name)...), true
 		case "environment":

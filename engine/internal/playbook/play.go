@@ -45,7 +45,7 @@ func (l *loading) play(m *value.Map, pos value.Pos, dir string, in Inherited, im
 	}
 	in.Play, in.files = play, in.files[len(in.files)-1:]
 	play.Inherited = l.inherit(in, m)
-	play.Gather = l.gatherTask(play, m, in.Tags)
+	play.Gather = l.gatherTask(play, m)
 	l.playTasks(play, m)
 	return play
 }
@@ -62,7 +62,7 @@ func (l *loading) playTasks(play *Play, m *value.Map) {
 	play.Sections[1] = append(play.Sections[1], section("tasks")...)
 	play.Sections[2] = section("post_tasks")
 	own := l.handlerTasks(m.Field("handlers"), m.PosOf("handlers"), play.Inherited)
-	play.Handlers = slices.Concat(ofRoles, l.handlers, own)
+	play.Handlers = slices.Concat(ofRoles, own, l.handlers)
 }
 
 func (l *loading) choice(m *value.Map, key string, choices []string) any {
@@ -84,9 +84,8 @@ func (l *loading) prompt(item any, pos value.Pos) Prompt {
 	return Prompt{Name: name, Options: m}
 }
 
-// gatherTask makes the task that gathers facts. It runs under any --tags
-// unless its play has tags of its own.
-func (l *loading) gatherTask(play *Play, m *value.Map, importTags []string) *Task {
+// gatherTask makes the task that gathers facts. It runs under any --tags.
+func (l *loading) gatherTask(play *Play, m *value.Map) *Task {
 	args := value.NewMap(0)
 	for _, key := range []string{"gather_subset", "gather_timeout", "fact_path"} {
 		if v := m.Field(key); v != nil {
@@ -94,7 +93,7 @@ func (l *loading) gatherTask(play *Play, m *value.Map, importTags []string) *Tas
 		}
 	}
 	task := l.implicitTask(play.Inherited, play.Pos, "Gathering Facts", "gather_facts", args)
-	if len(play.Tags) == len(importTags) || slices.Contains(play.Tags, "always") {
+	if len(play.Tags) == 0 {
 		task.Tags = extend(task.Tags, "always")
 	}
 	return task

@@ -34,7 +34,7 @@ type Play struct {
 	PlayVars  *value.Map
 	VarsFiles []VarsFile
 	Prompts   []Prompt
-	// Roles share their variables with the whole play. They are in load order.
+	// Roles holds the listed and imported roles, in load order.
 	Roles []*Role
 	// Sections holds pre_tasks, roles with tasks, and post_tasks. Handlers run
 	// after each.

@@ -17,7 +17,9 @@ type Role struct {
 	// Parent is the role that depends on this one, or includes it.
 	Parent *Role
 	// Included marks a role that a task imports or includes.
-	Included     bool
+	Included bool
+	// Public means that the whole play sees its variables.
+	Public       bool
 	Dependencies []*Role
 
 	// Defaults and Vars are the role's own files.
@@ -152,9 +154,9 @@ func (l *loading) role(use roleUse, in Inherited) []Node {
 	l.entries(meta.Field("dependencies"), meta.PosOf("dependencies"), "dependencies", func(item any, pos value.Pos) {
 		nodes = append(nodes, l.listedRole(item, pos, in, true)...)
 	})
-	if use.public && l.dynamic {
+	if role.Public = use.public; !use.dependency && l.dynamic {
 		l.roles = append(l.roles, role)
-	} else if use.public {
+	} else if !use.dependency {
 		in.Play.Roles = append(in.Play.Roles, role)
 	}
 	run := &RoleRun{Role: role, Body: l.validateRole(role, use, meta, in)}

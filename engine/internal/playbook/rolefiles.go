@@ -42,7 +42,7 @@ func (l *Loader) findRole(name string, in Inherited) (*Role, error) {
 			path, _ = filepath.Abs(filepath.Join(dir, name))
 		}
 		if name != "" && l.Files.IsDir(path) && (!isShipped || l.Files.IsDir(path+"/tasks") || l.Files.IsDir(path+"/meta") || l.Files.IsDir(path+"/defaults")) {
-			if filepath.IsAbs(name) || dir == "." {
+			if dir == "." {
 				name = filepath.Base(path)
 			}
 			return &Role{Name: name, Path: path}, nil

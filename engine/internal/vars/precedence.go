@@ -52,16 +52,19 @@ func (s *Scope) each(name string, visit func(Place) bool) {
 		return
 	}
 	inTask := s.Task != nil
-	if !through(s.Store.Extra...) || (inTask && !through(s.Task.Params...)) {
+	if !through(s.Store.Extra...) || (inTask && !s.namingFiles && !through(s.Task.Params...)) {
 		return
 	}
-	if s.Host != nil {
+	if s.Host != nil && !s.namingFiles {
 		set, found, included := s.Host.lookup(name)
 		if (found && !visit(Place{Origin: "set_fact or register", Value: set.value, Data: true, pos: set.pos})) || !through(included...) {
 			return
 		}
 	}
-	if inTask && (!through(s.Task.Vars...) || !through(s.Play.RoleVars...) || !through(s.varsFiles()...) || !through(s.Play.Vars...)) {
+	if inTask && !s.namingFiles && (!through(s.Task.Vars...) || !through(s.Play.RoleVars...)) {
+		return
+	}
+	if inTask && (!through(s.varsFiles()...) || !through(s.Play.Vars...)) {
 		return
 	}
 	if s.Host != nil {
@@ -144,7 +147,8 @@ func (s *Scope) CheckFiles() error {
 	if s.filesRead {
 		return nil
 	}
-	s.filesRead = true
+	s.filesRead, s.namingFiles = true, true
+	defer func() { s.namingFiles = false }()
 	for _, file := range s.Play.Files {
 		vars, err := file.Vars, error(nil)
 		if vars == nil {
@@ -158,7 +162,8 @@ func (s *Scope) CheckFiles() error {
 	return nil
 }
 
-// LoadFile loads the first of file's names that exists.
+// LoadFile loads the first of file's names that exists. If none does, Ansible
+// goes on in silence, and this warns.
 func (s *Scope) LoadFile(file File) (*value.Map, error) {
 	err := errors.New("the list of names is empty")
 	for _, written := range file.Names {
@@ -171,5 +176,6 @@ func (s *Scope) LoadFile(file File) (*value.Map, error) {
 			return s.Store.Files.Vars(path)
 		}
 	}
-	return nil, value.Errorf(file.Pos, "vars_files: %w", err)
+	s.Store.Warn(value.Errorf(file.Pos, "vars_files: %w", err).Error())
+	return nil, nil
 }

@@ -28,7 +28,9 @@ type Scope struct {
 
 	files     []Layer
 	filesRead bool
-	resolving []*value.Template
+	// namingFiles hides what outranks vars_files while their names are evaluated.
+	namingFiles bool
+	resolving   []*value.Template
 }
 
 // evaluation is common to a scope and those that it opens for other hosts.
