@@ -1,9 +1,7 @@
 // Bench measures gplay beside ansible-core, Mitogen and a floor of bare SSH,
 // on hosts that one sshd plays on loopback. docs/performance.md has the method.
 //
-//	bench [flags] [ROW...]
-//
-// It prints a Markdown table.
+// It prints a Markdown table. "bench -h" lists its flags.
 package main
 
 import (
@@ -31,6 +29,7 @@ type bench struct {
 
 	dir    string
 	server *sshd.Server
+	table  strings.Builder
 }
 
 // row is a piece of work, which gives one or more lines of the table.
@@ -40,8 +39,8 @@ type row struct {
 }
 
 var rows = []row{
-	{"fleet", (*bench).fleet}, {"fleet200", (*bench).largeFleet}, {"delay", (*bench).delay},
-	{"logic", (*bench).logic}, {"logic5000", (*bench).largeLogic},
+	{"fleet", (*bench).fleet}, {"programs", (*bench).programs}, {"fleet200", (*bench).largeFleet}, {"delay", (*bench).delay},
+	{"logic", (*bench).logic}, {"logic5000", (*bench).largeLogic}, {"facts", (*bench).facts},
 	{"inventory", (*bench).inventory}, {"syntax", (*bench).syntax}, {"copy", (*bench).copy},
 }
 
@@ -59,19 +58,28 @@ func main() {
 func runBench() (err error) {
 	var b bench
 	flag.StringVar(&b.gplay, "gplay", "bin/gplay", "the `program` to measure")
-	flag.StringVar(&b.ansible, "ansible", "ansible-playbook", "the `program` to compare with, or none")
+	flag.StringVar(&b.ansible, "ansible", "ansible-playbook", "the `program` to compare with")
 	flag.StringVar(&b.mitogen, "mitogen", "", "the `folder` ansible_mitogen, if Ansible's Python does not find it")
 	flag.StringVar(&b.kubespray, "kubespray", "", "a `checkout` of kubespray, for the row syntax")
 	flag.IntVar(&b.runs, "runs", 5, "how often to run all but Ansible; the median counts")
-	flag.Parse()
-	chosen, err := choose(flag.Args())
+	names := flag.String("rows", strings.Join(rowNames(), ","), "the `rows` to measure")
+	alone := flag.Bool("no-ansible", false, "leave out Ansible and Mitogen, which take minutes")
+	page := flag.String("update", "", "a `page` whose table to replace, such as docs/performance.md")
+	if flag.Parse(); flag.NArg() > 0 {
+		return fmt.Errorf("%q is no flag: see -h", flag.Arg(0))
+	}
+	chosen, err := choose(strings.Split(*names, ","))
 	if err != nil {
 		return err
 	}
 	if b.gplay, err = filepath.Abs(b.gplay); err != nil {
 		return err
 	}
-	b.findRivals()
+	if *alone {
+		b.ansible, b.mitogen = "", ""
+	} else {
+		b.findRivals()
+	}
 	if b.dir, err = os.MkdirTemp("", "gplay-bench-"); err != nil {
 		return err
 	}
@@ -84,27 +92,34 @@ func runBench() (err error) {
 		return err
 	}
 	defer b.server.Close()
-	fmt.Println("| work | gplay | beside | ratio | goal | met |\n|---|---|---|---|---|---|")
+	b.printHead()
 	var faults []error
 	for _, row := range chosen {
 		if err := row.run(&b); err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", row.name, err))
 		}
 	}
-	return errors.Join(faults...)
+	if faults != nil || *page == "" {
+		return errors.Join(faults...)
+	}
+	return refill(*page, b.table.String())
+}
+
+func rowNames() (names []string) {
+	for _, row := range rows {
+		names = append(names, row.name)
+	}
+	return names
 }
 
 func choose(names []string) ([]row, error) {
-	var known []string
-	for _, row := range rows {
-		known = append(known, row.name)
-	}
+	known := rowNames()
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("no row %q: there are %s", name, strings.Join(known, ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return len(names) > 0 && !slices.Contains(names, r.name) }), nil
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !slices.Contains(names, r.name) }), nil
 }
 
 // findRivals empties the paths of Ansible and Mitogen if they are not there.

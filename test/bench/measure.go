@@ -23,6 +23,8 @@ func (c cost) String() string {
 	return fmt.Sprintf("%.2f s (CPU %.2f s)", c.wall.Seconds(), c.cpu.Seconds())
 }
 
+func (c cost) less(other cost) cost { return cost{wall: c.wall - other.wall, cpu: c.cpu - other.cpu} }
+
 func (c cost) over(other cost) float64 { return c.wall.Seconds() / other.wall.Seconds() }
 
 // job is a command to measure.
@@ -49,6 +51,7 @@ func (b *bench) once(j job) (cost, error) {
 	began := time.Now()
 	err = cmd.Run()
 	wall := time.Since(began)
+	b.closeSharedConnections()
 	if out, _ := os.ReadFile(log.Name()); err != nil || !strings.Contains(strings.Join(strings.Fields(string(out)), " "), j.proof) {
 		return cost{}, fmt.Errorf("%s did not do its work (%v):\n%s", j.argv, cmd.ProcessState, out[max(0, len(out)-2000):])
 	}
@@ -84,22 +87,10 @@ func (b *bench) medians(jobs ...job) ([]cost, error) {
 	return medians, nil
 }
 
-func line(work, gplay, beside, ratio, goal string, met bool) {
-	verdict := map[bool]string{true: "yes", false: "**no**"}[met]
-	if goal == "" {
-		verdict = ""
+// closeSharedConnections ends those that Ansible leaves open for a minute.
+func (b *bench) closeSharedConnections() {
+	sockets, _ := filepath.Glob(filepath.Join(b.dir, socketPrefix+"*"))
+	for _, socket := range sockets {
+		_ = exec.Command("ssh", "-F", "/dev/null", "-S", socket, "-O", "exit", "127.0.0.1").Run() // it may have ended
 	}
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", work, gplay, beside, ratio, goal, verdict)
-}
-
-func atMost(work string, gplay cost, name string, other cost, goal float64) {
-	line(work, gplay.String(), name+": "+other.String(), fmt.Sprintf("%.2f times its time", gplay.over(other)), fmt.Sprint("at most ", goal), gplay.over(other) <= goal)
-}
-
-func faster(work string, gplay cost, name string, other cost, goal float64) {
-	line(work, gplay.String(), fmt.Sprintf("%s: %.1f s", name, other.wall.Seconds()), fmt.Sprintf("%.0f times as fast", other.over(gplay)), fmt.Sprint("at least ", goal), other.over(gplay) >= goal)
-}
-
-func memory(work string, gplay cost, goal float64) {
-	line(work+", peak memory", fmt.Sprintf("%.0f MB", gplay.peakMB), "", "", fmt.Sprint("under ", goal, " MB"), gplay.peakMB < goal)
 }

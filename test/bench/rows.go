@@ -2,18 +2,23 @@ package main
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	mathrand "math/rand/v2"
+	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"gplay/test/sshd"
 )
+
+// socketPrefix starts the names of the sockets of Ansible's shared connections.
+const socketPrefix = "cp-"
 
 // play returns gplay's job for a playbook on a number of hosts.
 func (b *bench) play(playbook string, hosts, port int, proof string, args ...string) job {
@@ -33,7 +38,7 @@ func (b *bench) logicJob(hosts int) job {
 // ansibleJob has Ansible do j at its best: with pipelining, and one shared
 // connection for each host.
 func (b *bench) ansibleJob(j job, env ...string) job {
-	sockets := filepath.Join(b.dir, "cp"+rand.Text()[:4])
+	sockets := filepath.Join(b.dir, socketPrefix)
 	j.argv = slices.Concat([]string{b.ansible}, j.argv[1:], []string{
 		"-f", "20", "-e", "ansible_python_interpreter=/usr/bin/python3", "-e", `{"ansible_control_path": "` + sockets + `{{ inventory_hostname }}"}`,
 	})
@@ -48,22 +53,22 @@ func (b *bench) fleet() error {
 	if err != nil {
 		return err
 	}
-	atMost(work, costs[0], fmt.Sprintf("floor of %d operations", fleetOperations), costs[1], 1.5)
-	atMost(work, costs[0], fmt.Sprintf("floor of %d operations", fleetActions), costs[2], 1.5)
-	if b.ansible != "" {
-		err = b.rival(work, costs[0], "Ansible", b.ansibleJob(j), 80)
-	}
-	if b.mitogen != "" {
-		mitogen := b.ansibleJob(j, "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+filepath.Join(b.mitogen, "plugins", "strategy"))
-		err = errors.Join(err, b.rival(work, costs[0], "Mitogen", mitogen, 15))
-	}
-	return err
+	b.atMost(work, costs[0], fmt.Sprintf("floor of %d operations", fleetOperations), costs[1], 1.5)
+	b.atMost(work, costs[0], fmt.Sprintf("floor of %d operations", fleetActions), costs[2], 1.5)
+	mitogen := b.ansibleJob(j, "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+filepath.Join(b.mitogen, "plugins", "strategy"))
+	return errors.Join(
+		b.rival(work, costs[0], "Ansible", b.ansible != "", b.ansibleJob(j), 80),
+		b.rival(work, costs[0], "Mitogen", b.mitogen != "", mitogen, 15))
 }
 
-func (b *bench) rival(work string, gplay cost, name string, j job, goal float64) error {
+func (b *bench) rival(work string, gplay cost, name string, present bool, j job, goal float64) error {
+	if !present {
+		b.note(work, gplay.String(), name+": not run", "")
+		return nil
+	}
 	other, err := b.once(j)
 	if err == nil {
-		faster(work, gplay, name, other, goal)
+		b.faster(work, gplay, name, other, goal)
 	}
 	return err
 }
@@ -72,8 +77,8 @@ func (b *bench) rival(work string, gplay cost, name string, j job, goal float64)
 func (b *bench) growth(work string, small, large job, megabytes float64) error {
 	costs, err := b.medians(small, large)
 	if err == nil {
-		atMost(work, costs[1], "a tenth of the hosts", costs[0], 12)
-		memory(work, costs[1], megabytes)
+		b.atMost(work, costs[1], "a tenth of the hosts", costs[0], 12)
+		b.memory(work, costs[1], megabytes)
 	}
 	return err
 }
@@ -93,11 +98,51 @@ func (b *bench) logic() error {
 	if err != nil {
 		return err
 	}
-	if b.ansible == "" {
-		line(work, costs[0].String(), "", "", "", false)
+	return b.rival(work, costs[0], "Ansible", b.ansible != "", b.ansibleJob(j), 300)
+}
+
+// facts shows what reading another host's fact costs, as its facts grow.
+func (b *bench) facts() error {
+	reading := func(size, repeats int) job {
+		return b.play("facts.yml", 200, b.server.Port, "failed=0", "-e", fmt.Sprintf("size=%d repeats=%d", size, repeats))
+	}
+	costs, err := b.medians(reading(10, 0), reading(10, 200), reading(1000, 0), reading(1000, 200))
+	if err == nil {
+		few, many := costs[1].less(costs[0]), costs[3].less(costs[2])
+		b.atMost("40,000 reads of `hostvars`, with 1,000 facts a host", many, "with 10", few, 1.5)
+	}
+	return err
+}
+
+// programs counts what a host starts for fleet.yml, with a server that traces it.
+func (b *bench) programs() error {
+	const work = "fleet.yml, programs started on a host"
+	if _, err := exec.LookPath("strace"); err != nil {
+		b.note(work, "not run: it needs strace", "", "")
 		return nil
 	}
-	return b.rival(work, costs[0], "Ansible", b.ansibleJob(j), 300)
+	dir := filepath.Join(b.dir, "traced")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	log := filepath.Join(dir, "calls")
+	server, err := sshd.New(dir, "ForceCommand exec strace -f -qq -z -e trace=execve -e signal=none -o "+log+" /bin/sh")
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	traced := &bench{gplay: b.gplay, dir: b.dir, server: server}
+	for _, run := range []struct{ name, proof string }{{"first run", "changed=9"}, {"second run", "changed=0"}} {
+		if _, err := traced.once(traced.play("fleet.yml", 1, server.Port, run.proof)); err != nil {
+			return err
+		}
+		calls, err := os.ReadFile(log)
+		if err != nil {
+			return err
+		}
+		b.note(work+", "+run.name, strconv.Itoa(strings.Count(string(calls), "execve(")), "", "")
+	}
+	return nil
 }
 
 func (b *bench) delay() error {
@@ -110,7 +155,7 @@ func (b *bench) delay() error {
 	if err != nil {
 		return err
 	}
-	line("fleet.yml, 20 hosts, 50 ms a round trip", costs[0].String(), "floor: "+costs[1].String(), fmt.Sprintf("%.2f times its time", costs[0].over(costs[1])), "", false)
+	b.note("fleet.yml, 20 hosts, 50 ms a round trip", costs[0].String(), fmt.Sprintf("floor of %d operations: %s", fleetOperations, costs[1]), timesAsLong(costs[0].over(costs[1])))
 	count := func(kind string) int {
 		before := proxy.RoundTrips()
 		_, fault := b.once(b.play("trips.yml", 1, proxy.Port, "failed=0", "-e", "kind="+kind))
@@ -125,7 +170,7 @@ func (b *bench) delay() error {
 	}{{"command", "a command", 1}, {"unchanged", "an unchanged file", 1}, {"changed", "a changed file", 2}} {
 		// Logging in takes a trip more or less from run to run.
 		if trips := (count(task.kind) - base + repeats/2) / repeats; err == nil {
-			line("round trips for "+task.work, strconv.Itoa(trips), "", "", strconv.Itoa(task.goal), trips <= task.goal)
+			b.line("round trips for "+task.work, strconv.Itoa(trips), "", "", strconv.Itoa(task.goal), trips <= task.goal)
 		}
 	}
 	return err
@@ -134,7 +179,7 @@ func (b *bench) delay() error {
 func (b *bench) underASecond(work string, j job) error {
 	costs, err := b.medians(j)
 	if err == nil {
-		line(work, costs[0].String(), "", "", "under 1 s", costs[0].wall < time.Second)
+		b.line(work, costs[0].String(), "", "", "under 1 s", costs[0].wall < time.Second)
 	}
 	return err
 }
@@ -144,11 +189,12 @@ func (b *bench) inventory() error {
 }
 
 func (b *bench) syntax() error {
+	const work = "`--syntax-check` of kubespray's cluster.yml"
 	if b.kubespray == "" {
-		skip("the row syntax", "name a checkout of kubespray with -kubespray")
+		b.note(work, "not run: it needs `-kubespray`", "", "")
 		return nil
 	}
-	return b.underASecond("`--syntax-check` of kubespray's cluster.yml", job{
+	return b.underASecond(work, job{
 		argv: []string{b.gplay, "-i", "inventory/sample/inventory.ini", "--syntax-check", "cluster.yml"}, dir: b.kubespray, proof: "playbook: cluster.yml",
 	})
 }
@@ -162,7 +208,7 @@ func (b *bench) copy() error {
 		return err
 	}
 	defer os.Remove(source)
-	_, err = io.CopyN(file, mathrand.NewChaCha8([32]byte{}), size)
+	_, err = io.CopyN(file, rand.NewChaCha8([32]byte{}), size)
 	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
@@ -170,8 +216,8 @@ func (b *bench) copy() error {
 	scp := job{argv: slices.Concat([]string{"scp"}, strings.Fields(s.Args()), []string{"-i", s.KeyFile, "-P", strconv.Itoa(s.Port), source, s.User + "@127.0.0.1:" + target})}
 	costs, err := b.medians(b.play("copy.yml", 1, s.Port, "changed=1", "-e", "source="+source, "-e", "target="+target), scp)
 	if err == nil {
-		atMost(work, costs[0], "scp", costs[1], 1.3)
-		memory(work, costs[0], 100)
+		b.atMost(work, costs[0], "scp", costs[1], 1.3)
+		b.memory(work, costs[0], 100)
 	}
 	return err
 }
