@@ -259,11 +259,11 @@ func (s *Session) Contains(container, item any) (bool, error) { return contains(
 // Check returns an error unless there is a "filter" or "test" (the kind) of
 // that name.
 func (l *Library) Check(kind, name string) error {
-	known := slices.Collect(maps.Keys(l.Tests))
+	known, found := maps.Keys(l.Tests), l.Tests[shortName(name)].Func != nil
 	if kind == "filter" {
-		known = slices.Collect(maps.Keys(l.Filters))
+		known, found = maps.Keys(l.Filters), l.Filters[shortName(name)].Func != nil
 	}
-	if slices.Contains(known, shortName(name)) {
+	if found {
 		return nil
 	}
 	if l.Explain != nil {
@@ -271,5 +271,5 @@ func (l *Library) Check(kind, name string) error {
 			return fmt.Errorf("the %s '%s' %s", kind, name, reason)
 		}
 	}
-	return fmt.Errorf("no %s named '%s'%s", kind, name, suggest.Hint(name, known))
+	return fmt.Errorf("no %s named '%s'%s", kind, name, suggest.Hint(name, slices.Sorted(known)))
 }

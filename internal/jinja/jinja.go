@@ -106,7 +106,8 @@ func (s *Session) enter() error {
 
 func (s *Session) leave() { s.depth-- }
 
-// Eval evaluates t. The result may be Undefined, or a view that holds some.
+// Eval evaluates t. The result may be Undefined, or a view that holds some;
+// value.Final refuses whatever cannot be stored.
 func (s *Session) Eval(t *Template, ctx Context) (any, error) {
 	if err := s.enter(); err != nil {
 		return nil, &value.Error{Pos: t.pos, Err: err}
@@ -130,7 +131,7 @@ func (s *Session) Eval(t *Template, ctx Context) (any, error) {
 	if text, ok := v.(string); ok && t.lastNewlines > 0 {
 		v = t.restoreNewlines(text)
 	}
-	return v, run.at(1, checkResult(v))
+	return v, nil
 }
 
 // Text evaluates t as the content of a file.

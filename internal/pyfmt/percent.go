@@ -171,9 +171,10 @@ func (s spec) convert(arg any) (string, error) {
 
 // textForm is str, repr or ascii, by its first letter.
 func textForm(v any, kind byte) string {
-	if kind == 's' {
+	switch kind {
+	case 's':
 		return value.Str(v)
-	} else if kind == 'r' {
+	case 'r':
 		return value.Repr(v)
 	}
 	var out strings.Builder
@@ -225,9 +226,10 @@ const decimals = "0123456789"
 func closing(text string, opener, closer byte) int {
 	depth := 1
 	for i := range len(text) {
-		if text[i] == opener {
+		switch text[i] {
+		case opener:
 			depth++
-		} else if text[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i
 			}

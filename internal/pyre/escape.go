@@ -131,11 +131,12 @@ func (t *translator) class() (string, error) {
 	var choices []string
 	for first := true; first || !t.take("]"); first = false {
 		member, complement, err := t.classMember()
-		if err != nil {
+		switch {
+		case err != nil:
 			return "", err
-		} else if complement {
+		case complement:
 			choices = append(choices, "[^"+member+"]")
-		} else {
+		default:
 			members.WriteString(member)
 		}
 	}

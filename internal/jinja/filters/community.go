@@ -29,7 +29,7 @@ func communityFilters() table {
 		"keep_keys":                  lazy(keySieve(true), keyParams...),
 		"remove_keys":                lazy(keySieve(false), keyParams...),
 		"replace_keys":               lazy(replaceKeys, keyParams...),
-		"lists_mergeby":              variadic(jinja.Plain, mergeBy, opt("recursive", false), opt("list_merge", "replace")),
+		"lists_mergeby":              variadic(jinja.Lazy, mergeBy, opt("recursive", false), opt("list_merge", "replace")),
 		"lists_union":                listOperation(union),
 		"lists_intersect":            listOperation(intersection),
 		"lists_difference":           listOperation(difference),
@@ -174,7 +174,7 @@ func mergeBy(c *call, in any) (any, error) {
 }
 
 func listOperation(operation func(a, b []any) []any) jinja.Filter {
-	return variadic(jinja.Plain, func(c *call, in any) (any, error) {
+	return variadic(jinja.Lazy, func(c *call, in any) (any, error) {
 		lists := append([]any{in}, c.Args...)
 		if value.Truth(c.arg[0]) {
 			lists = slices.Concat(mapped(lists, c.list)...)

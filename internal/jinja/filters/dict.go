@@ -16,7 +16,7 @@ func dictFilters() table {
 		"items":           lazy(func(c *call, in any) (any, error) { return value.NewList(c.entries(in)...), nil }),
 		"dict2items":      lazy(dictToItems, opt("key_name", "key"), opt("value_name", "value")),
 		"items2dict":      lazy(itemsToDict, opt("key_name", "key"), opt("value_name", "value")),
-		"combine":         variadic(jinja.Plain, combine, opt("recursive", false), opt("list_merge", "replace")),
+		"combine":         variadic(jinja.Lazy, combine, opt("recursive", false), opt("list_merge", "replace")),
 		"subelements":     lazy(subelements, need("subelements"), opt("skip_missing", false)),
 		"rekey_on_member": lazy(rekey, need("key"), opt("duplicates", "error")),
 	}
@@ -72,10 +72,11 @@ func itemsToDict(c *call, in any) (any, error) {
 type merger struct {
 	recursive bool
 	lists     string
+	depth     int // a dict may hold itself
 }
 
 func (c *call) merger() merger {
-	m := merger{value.Truth(c.arg[0]), value.Str(c.arg[1])}
+	m := merger{recursive: value.Truth(c.arg[0]), lists: value.Str(c.arg[1])}
 	if !slices.Contains([]string{"replace", "keep", "append", "prepend", "append_rp", "prepend_rp"}, m.lists) {
 		c.fail(errors.New("list_merge must be replace, keep, append, prepend, append_rp or prepend_rp"))
 	}
@@ -84,6 +85,11 @@ func (c *call) merger() merger {
 
 func combine(c *call, in any) (any, error) {
 	dicts := c.flattened(append([]any{in}, c.Args...), 1, true)
+	for _, item := range dicts {
+		if m, ok := item.(*value.Map); ok {
+			c.entries(m)
+		}
+	}
 	if len(dicts) == 0 {
 		return value.NewMap(0), nil
 	} else if len(dicts) == 1 {
@@ -111,8 +117,11 @@ func (m merger) merge(low, high *value.Map) *value.Map {
 
 func (m merger) mergeValues(low, high any) any {
 	switch low := low.(type) {
+	case *value.Undefined:
+		return low
 	case *value.Map:
-		if high, ok := high.(*value.Map); ok && m.recursive {
+		if high, ok := high.(*value.Map); ok && m.recursive && m.depth < value.MaxDepth {
+			m.depth++
 			return m.merge(low, high)
 		}
 	case *value.List:

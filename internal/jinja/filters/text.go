@@ -52,15 +52,13 @@ func split(c *call, in any) (any, error)  { return textMethod(c.text(in), "split
 
 func title(text string) string {
 	var out strings.Builder
-	startsWord := true
-	for char := range strings.SplitSeq(text, "") {
-		if startsWord {
-			out.WriteString(pystr.Upper(char))
-		} else {
-			out.WriteString(pystr.Lower(char))
-		}
-		code, _ := utf8.DecodeRuneInString(char)
-		startsWord = pystr.IsSpace(code) || strings.ContainsRune("-({[<", code)
+	isGap := func(char rune) bool { return pystr.IsSpace(char) || strings.ContainsRune("-({[<", char) }
+	for text != "" {
+		word := strings.TrimLeftFunc(text, isGap)
+		rest := strings.TrimLeftFunc(word, func(char rune) bool { return !isGap(char) })
+		_, first := utf8.DecodeRuneInString(word)
+		out.WriteString(text[:len(text)-len(word)] + pystr.Upper(word[:first]) + pystr.Lower(word[first:len(word)-len(rest)]))
+		text = rest
 	}
 	return out.String()
 }

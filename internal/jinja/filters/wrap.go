@@ -93,7 +93,7 @@ func (w wrapper) wrap(chunks [][]rune) []string {
 		for len(chunks) > 0 && len(chunks[0]) <= room {
 			line, room, chunks = append(line, chunks[0]), room-len(chunks[0]), chunks[1:]
 		}
-		if tooLong := len(chunks) > 0 && len(chunks[0]) > w.width; tooLong && w.breakWords {
+		if tooLong := len(chunks) > 0 && len(chunks[0]) > w.width; tooLong && w.breakWords && room > 0 {
 			cut := w.cut(chunks[0][:room])
 			line, chunks[0] = append(line, chunks[0][:cut]), chunks[0][cut:]
 		} else if tooLong && len(line) == 0 {

@@ -132,7 +132,9 @@ func fromKeys(_ *value.Map, a *arguments) (any, error) {
 func popKey(m *value.Map, a *arguments) (any, error) {
 	key := a.key(0)
 	if item, ok := m.Get(key); ok {
-		m.Delete(key)
+		if defined(item) == nil {
+			m.Delete(key)
+		}
 		return item, nil
 	} else if !a.has(1) {
 		return nil, fmt.Errorf("the dict has no key %s", value.Repr(key))

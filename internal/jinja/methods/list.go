@@ -90,7 +90,9 @@ func insert(list *value.List, a *arguments) (any, error) {
 
 func removeAt(list *value.List, at int) any {
 	items := list.Items()
-	list.Replace(slices.Concat(items[:at], items[at+1:]))
+	if defined(items[at]) == nil {
+		list.Replace(slices.Concat(items[:at], items[at+1:]))
+	}
 	return items[at]
 }
 

@@ -17,7 +17,9 @@ var operators = map[string][]int{
 }
 
 func comparisonTests() table {
-	equal := define(jinja.Plain, func(_ *jinja.Call, in any, arg []any) (bool, error) { return value.Equal(in, arg[0]), nil }, need("other"))
+	equal := define(jinja.Lazy, func(c *jinja.Call, in any, arg []any) (bool, error) {
+		return c.Contains(value.Tuple(arg), in)
+	}, need("other"))
 	return table{
 		"== eq equalto":    equal,
 		"!= ne":            not(equal),
