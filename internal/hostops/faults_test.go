@@ -111,7 +111,7 @@ func TestCancelledWriteLeavesNothing(t *testing.T) {
 
 func TestOutputIsCapped(t *testing.T) {
 	h := connect(t, hostops.Config{Target: sshd.Start(t).Target("h")})
-	if _, err := h.Run(t.Context(), sh("head -c 1073741824 /dev/zero")); err == nil || !strings.Contains(err.Error(), "exit code 0, but printed more than the 64 MiB") {
+	if _, err := h.Run(t.Context(), sh("head -c 70000000 /dev/zero")); err == nil || !strings.Contains(err.Error(), "exit code 0, but printed more than the 64 MiB") {
 		t.Errorf("got %v", err)
 	}
 	if out, err := h.Run(t.Context(), sh("echo ok")); string(out.Stdout) != "ok\n" {

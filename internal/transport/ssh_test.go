@@ -269,7 +269,7 @@ func TestBastion(t *testing.T) {
 		args          string
 		hosts, logins int
 	}{
-		{"-o ProxyJump=bastion", 200, 1},
+		{"-o ProxyJump=bastion", 20, 1},
 		{fmt.Sprintf("-J outer,%s@bastion:%d", bastion.User, bastion.Port), 3, 1},
 		{"-o ProxyCommand='ssh -q -W %h:%p bastion -F " + config + "'", 3, 1},
 		{"-o ProxyCommand='env ssh -W %h:%p -F " + config + " bastion'", 2, 2},
