@@ -99,6 +99,12 @@ func (e *execution) startJob(ctx context.Context, module *modules.Module, task m
 
 func (e *execution) pollJob(ctx context.Context, task *modules.Task, id any, limit, poll time.Duration) (*value.Map, error) {
 	args, deadline := value.MapOf("jid", id), time.Now().Add(limit+poll)
+	// A job that is waited for ends with its task: at "timeout", or a second Ctrl-C.
+	defer func() {
+		if ctx.Err() != nil {
+			_, _ = e.jobStatus(context.WithoutCancel(ctx), task, value.MapOf("jid", id, "mode", "cleanup", "_stop", true))
+		}
+	}()
 	for wait := min(firstPoll, poll); ; wait = min(2*wait, poll) {
 		select {
 		case <-time.After(wait):

@@ -44,7 +44,7 @@ func (c lookupContext) SearchPath() []string                  { return c.scope.S
 func (c lookupContext) Stat(path string) (fs.FileInfo, error) { return c.project.files.Stat(path) }
 func (c lookupContext) Setting(name string) (any, bool)       { return c.project.config.Setting(name) }
 func (c lookupContext) PlaybookDir() string                   { return c.scope.Play.Dir }
-func (c lookupContext) Warn(message string)                   { c.project.warn(message) }
+func (c lookupContext) Warn(message string)                   { c.scope.Warn(message) }
 
 func (c lookupContext) Find(folder, name string) (string, error) { return c.scope.Find(folder, name) }
 

@@ -40,6 +40,7 @@ func (w *walker) newStep(t *playbook.Task, g guards) *step {
 	s.ofTask.SearchPath = t.SearchPath()
 	s.ofTask.Magic.Set("ansible_search_path", value.ListOf(s.ofTask.SearchPath))
 	s.ofTask.Connection = s.connectionDefault
+	s.ofTask.Secret = w.config.NoLog || (t.Settings[playbook.NoLog] != nil && t.Settings[playbook.NoLog].Value != false)
 	return s
 }
 

@@ -53,7 +53,7 @@ func (w *walker) nodes(nodes []playbook.Node, members []*member, g guards) {
 				w.startAt = nil
 			}
 			begun := w.startAt == nil || node == w.play.Gather
-			if node.IsHandler || (begun && w.selects(node)) {
+			if node.IsHandler || (begun && w.selection.Runs(node.Tags)) {
 				w.runTask(node, members, g)
 			}
 		case *playbook.Block:
@@ -62,13 +62,6 @@ func (w *walker) nodes(nodes []playbook.Node, members []*member, g guards) {
 			w.role(node, members, g)
 		}
 	}
-}
-
-func (w *walker) selects(t *playbook.Task) bool {
-	if t == w.play.Gather {
-		return !w.selection.Skips(t.Tags)
-	}
-	return w.selection.Runs(t.Tags)
 }
 
 func (w *walker) block(b *playbook.Block, members []*member, outer guards) {

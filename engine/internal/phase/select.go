@@ -11,7 +11,7 @@ type Selection struct {
 
 // Runs reports whether a task with these tags is selected.
 func (s Selection) Runs(tags []string) bool {
-	return s.wanted(tags) && !s.Skips(tags)
+	return s.wanted(tags) && !s.skipped(tags)
 }
 
 func shares(a, b []string) bool {
@@ -31,8 +31,7 @@ func (s Selection) wanted(tags []string) bool {
 	return everything || slices.Contains(s.Only, "tagged")
 }
 
-// Skips reports whether a task with these tags is skipped even if it is asked for.
-func (s Selection) Skips(tags []string) bool {
+func (s Selection) skipped(tags []string) bool {
 	switch {
 	case slices.Contains(s.Skip, "all"):
 		return !slices.Contains(tags, "always") || slices.Contains(s.Skip, "always")

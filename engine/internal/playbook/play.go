@@ -45,7 +45,7 @@ func (l *loading) play(m *value.Map, pos value.Pos, dir string, in Inherited, im
 	}
 	in.Play, in.files = play, in.files[len(in.files)-1:]
 	play.Inherited = l.inherit(in, m)
-	play.Gather = l.gatherTask(play, m)
+	play.Gather = l.gatherTask(play, m, in.Tags)
 	l.playTasks(play, m)
 	return play
 }
@@ -84,8 +84,9 @@ func (l *loading) prompt(item any, pos value.Pos) Prompt {
 	return Prompt{Name: name, Options: m}
 }
 
-// gatherTask makes the task that gathers facts. It runs under any --tags.
-func (l *loading) gatherTask(play *Play, m *value.Map) *Task {
+// gatherTask makes the task that gathers facts. It runs under any --tags
+// unless its play has tags of its own.
+func (l *loading) gatherTask(play *Play, m *value.Map, importTags []string) *Task {
 	args := value.NewMap(0)
 	for _, key := range []string{"gather_subset", "gather_timeout", "fact_path"} {
 		if v := m.Field(key); v != nil {
@@ -93,7 +94,7 @@ func (l *loading) gatherTask(play *Play, m *value.Map) *Task {
 		}
 	}
 	task := l.implicitTask(play.Inherited, play.Pos, "Gathering Facts", "gather_facts", args)
-	if len(play.Tags) == 0 {
+	if len(play.Tags) == len(importTags) {
 		task.Tags = extend(task.Tags, "always")
 	}
 	return task

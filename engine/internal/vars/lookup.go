@@ -23,7 +23,7 @@ func (s *Scope) lookup(args []any, kwargs *value.Map, wantList bool) (any, error
 	items, err := s.RunLookup(name, args[1:], options)
 	if err != nil && !IsUndefined(err) && (onError == "ignore" || onError == "warn") {
 		if onError == "warn" {
-			s.Store.Warn(err.Error())
+			s.Warn(err.Error())
 		}
 		if wantList {
 			return value.NewList(), nil
@@ -39,6 +39,14 @@ func (s *Scope) lookup(args []any, kwargs *value.Map, wantList bool) (any, error
 		return items[0], nil
 	}
 	return joined(items), nil
+}
+
+// Warn passes on a lookup's warning, which may quote what the lookup was given.
+func (s *Scope) Warn(message string) {
+	if s.Task != nil && s.Task.Secret {
+		message = "a lookup gave a warning, which no_log hides"
+	}
+	s.Store.Warn(message)
 }
 
 // joined puts commas between items if all are strings.

@@ -66,6 +66,8 @@ type Task struct {
 	RoleDefaults, Vars, Params []Layer
 	Magic                      *value.Map
 	SearchPath                 []string
+	// Secret means that the task may be no_log.
+	Secret bool
 	// Connection gives ansible_host and its like when nothing else does.
 	Connection func(s *Scope, name string) (any, bool)
 }
