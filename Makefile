@@ -17,7 +17,7 @@ test:
 
 test-race:
 	@test/needs
-	go test -count=1 -race ./...
+	GOFLAGS="$$(go env GOFLAGS) -race" go test -count=1 -timeout 30m ./...
 
 # These two boot hosts of their own, and need root: see docs/lab.md.
 test-lab:

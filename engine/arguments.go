@@ -29,12 +29,12 @@ func (e *execution) arguments(module *modules.Module) *value.Map {
 			args.Set(key, written)
 			continue
 		}
-		v, err := e.scope.Evaluate(written)
-		if err != nil {
+		switch v, err := e.scope.Evaluate(written); {
+		case err != nil:
 			e.fail(optionName(key), err)
-		} else if v == (value.Omit{}) {
+		case v == (value.Omit{}):
 			args.Delete(key)
-		} else {
+		default:
 			args.Set(key, v)
 		}
 	}

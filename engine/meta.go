@@ -54,7 +54,7 @@ func (s *step) steer(action string, members []*member) error {
 			s.store.ClearFacts(m.Host)
 		}
 	case "clear_host_errors":
-		for _, h := range s.playRun.hosts {
+		for _, h := range s.hosts {
 			h.failed.Store(false)
 			h.unreachable.Store(false)
 		}

@@ -78,9 +78,10 @@ func wordEnd(text string) (int, error) {
 		case (char == ' ' || char == '\n') && !open():
 			return i, nil
 		case (char == '"' || char == '\'') && (i == 0 || text[i-1] != '\\'):
-			if quote == 0 {
+			switch quote {
+			case 0:
 				quote = char
-			} else if quote == char {
+			case char:
 				quote = 0
 			}
 		case char == '{' && (next == '{' || next == '%' || next == '#'):

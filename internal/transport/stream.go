@@ -56,7 +56,8 @@ func (s *stream) Write(chunk []byte) (int, error) {
 	defer s.mu.Unlock()
 	data := chunk
 	if len(s.held) > 0 {
-		data, s.held = append(s.held, chunk...), nil
+		s.held = append(s.held, chunk...)
+		data, s.held = s.held, nil
 	}
 	for len(data) > 0 && s.marker != nil {
 		start := markerStart(data, s.marker)

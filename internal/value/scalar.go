@@ -26,7 +26,7 @@ func ResolveScalar(text string) any {
 	case "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
 		return false
 	}
-	if !strings.Contains("+-.0123456789", text[:1]) {
+	if !strings.ContainsAny(text[:1], "+-.0123456789") {
 		return text
 	}
 	if n, err := strconv.Atoi(text); err == nil && text[0] > '0' {

@@ -81,7 +81,7 @@ func (b *builder) scalar(node *yaml.Node, tag string, authored bool) (any, error
 
 func (b *builder) tagged(node *yaml.Node, tag string) (any, error) {
 	v := ResolveScalar(node.Value)
-	ok := false
+	var ok bool
 	switch tag {
 	case "!!null":
 		v, ok = nil, true

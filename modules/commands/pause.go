@@ -47,7 +47,7 @@ func pause(ctx context.Context, t *modules.Task, a *pauseArgs) (*pauseResult, er
 	case amount != nil:
 		err = sleep(ctx, max(time.Second, time.Duration(*amount)*unit))
 	default:
-		result.UserInput, err = t.Controller.Prompt(ctx, cmp.Or(a.Prompt, "Press enter to continue, Ctrl+C to interrupt"), a.Echo)
+		result.UserInput, err = t.Controller.Prompt(ctx, cmp.Or(a.Prompt, "Press enter to continue, Ctrl+C to interrupt")+":\n", a.Echo)
 	}
 	if errors.Is(err, modules.ErrNoTerminal) {
 		result.Warnings = []string{"Not waiting for response to prompt as stdin is not interactive"}

@@ -69,7 +69,7 @@ func networkFacts(h *report, f *factSet) {
 		listed := strings.ReplaceAll(name, ":", "_")
 		names = append(names, listed)
 		// An interface called "env" or "kernel" must not replace that fact.
-		if fact := strings.ReplaceAll(listed, "-", "_"); !f.all.Has("ansible_"+fact) {
+		if fact := strings.ReplaceAll(listed, "-", "_"); !f.all.Has("ansible_" + fact) {
 			f.set(fact, n.nics[name])
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"gplay/modules"
-	"gplay/modules/internal/fileops"
 )
 
 // Modules returns the family's modules.
@@ -80,10 +79,4 @@ func refusalIn(err error) *Refusal {
 	}
 	out := refused.Output()
 	return &Refusal{ExitStatus: out.Code, Stdout: string(out.Stdout), Stderr: string(out.Stderr)}
-}
-
-// withMode returns options with another mode.
-func withMode(options fileops.Options, mode fileops.Mode) fileops.Options {
-	options.Mode = mode
-	return options
 }

@@ -152,8 +152,9 @@ func (f *filter) contains(re *pyre.Regexp, content io.Reader) (bool, error) {
 		if _, err := io.Copy(&whole, content); err != nil {
 			return false, err
 		}
-		text, err := whole.text.String(), error(nil)
+		text := whole.text.String()
 		if f.Encoding != "" {
+			var err error
 			if text, err = decode(text, f.Encoding); err != nil {
 				return false, err
 			}

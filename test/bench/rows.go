@@ -42,7 +42,7 @@ func (b *bench) ansibleJob(j job, env ...string) job {
 	j.argv = slices.Concat([]string{b.ansible}, j.argv[1:], []string{
 		"-f", "20", "-e", "ansible_python_interpreter=/usr/bin/python3", "-e", `{"ansible_control_path": "` + sockets + `{{ inventory_hostname }}"}`,
 	})
-	j.env = append(env, "ANSIBLE_PIPELINING=1", "ANSIBLE_HOME="+filepath.Join(b.dir, "ansible"))
+	j.env = slices.Concat(env, []string{"ANSIBLE_PIPELINING=1", "ANSIBLE_HOME=" + filepath.Join(b.dir, "ansible")})
 	return j
 }
 

@@ -3,7 +3,6 @@
 package source
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -145,7 +144,7 @@ func (e *NotFoundError) Error() string {
 }
 
 // Is matches fs.ErrNotExist.
-func (e *NotFoundError) Is(target error) bool { return errors.Is(fs.ErrNotExist, target) }
+func (e *NotFoundError) Is(target error) bool { return target == fs.ErrNotExist }
 
 // Find looks for name in each of dirs: first in its subfolder, then in itself.
 func (f *Files) Find(dirs []string, subfolder, name string) (string, error) {

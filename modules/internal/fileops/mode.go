@@ -10,10 +10,12 @@ import (
 	"gplay/internal/convert"
 )
 
+const allBits = 0o7777
+
+// The permissions that the umask is taken from.
 const (
-	allBits = 0o7777
-	// DefaultFilePerm and DefaultDirPerm are what the umask is taken from.
-	DefaultFilePerm, DefaultDirPerm = 0o666, 0o777
+	DefaultFilePerm = 0o666
+	DefaultDirPerm  = 0o777
 )
 
 // Mode is the "mode" option: a number, octal text, chmod's symbolic form, or

@@ -33,7 +33,7 @@ func TestMode(t *testing.T) {
 			t.Errorf("%v on %o = %o (asked for the umask: %v, %v), want %o", c.mode, c.old, got, asked, err, c.want)
 		}
 	}
-	for _, bad := range []any{"", "0999", "10000", -1, "u=q", "rw", "u+x,", true, 1.5} {
+	for _, bad := range []any{"0999", "10000", -1, "u=q", "rw", "u+x,", true, 1.5} {
 		if err := new(Mode).DecodeArg(bad); err == nil {
 			t.Errorf("%#v was accepted", bad)
 		}

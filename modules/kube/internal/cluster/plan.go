@@ -45,7 +45,7 @@ type Component struct {
 	Target  string `json:"target" result:"target"`
 }
 
-// The step that upgrades the first control plane, and the cluster's configuration with it.
+// StepApply upgrades the first control plane, and the cluster's configuration with it.
 const StepApply = "kubeadm upgrade apply"
 
 // Plan works out an upgrade to target, which may be empty.

@@ -128,10 +128,10 @@ func (s State) Backends(port int, without string) []string {
 }
 
 // Discovery is the address that a joining node calls: the cluster's endpoint,
-// unless that only means something on a node, in which case it is real.
-func Discovery(endpoint, real string) string {
+// unless that only means something on a node, in which case it is direct.
+func Discovery(endpoint, direct string) string {
 	if endpoint == "" || IsLoopback(endpoint) {
-		return real
+		return direct
 	}
 	if _, _, err := net.SplitHostPort(endpoint); err != nil {
 		return JoinHostPort(endpoint, 6443)
