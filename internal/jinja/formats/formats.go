@@ -25,6 +25,7 @@ func All() map[string]jinja.Filter {
 		"hash": namedHash, "md5": fixedHash("md5"), "sha1": fixedHash("sha1"), "checksum": fixedHash("sha1"),
 		"password_hash": passwordHash, "to_uuid": toUUID, "vault": encrypt, "unvault": decrypt,
 		"strftime": strftime, "to_datetime": toDatetime, "ansible.utils.fact_diff": factDiff,
+		"community.crypto.x509_certificate_info": certificateInfo,
 	} {
 		all[name] = jinja.Filter{Func: f}
 	}

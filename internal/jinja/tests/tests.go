@@ -16,7 +16,7 @@ type table = map[string]jinja.Test
 // All returns the tests by name.
 func All() map[string]jinja.Test {
 	byNames := table{}
-	for _, topic := range []table{typeTests(), comparisonTests(), collectionTests(), textTests(), resultTests(), fileTests()} {
+	for _, topic := range []table{typeTests(), comparisonTests(), collectionTests(), textTests(), resultTests(), fileTests(), networkTests()} {
 		maps.Copy(byNames, topic)
 	}
 	all := table{}
