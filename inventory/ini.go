@@ -14,7 +14,9 @@ import (
 var (
 	sectionLine = regexp.MustCompile(`^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$`)
 	childLine   = regexp.MustCompile(`^([^:\]\s]+)\s*(?:#.*)?$`)
-	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// trailingComment is no comment in a vars section, as Ansible reads it.
+	trailingComment = regexp.MustCompile(`\s[#;](\s|$)`)
+	lineEnds        = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 // iniReader reads one INI file, line by line.
@@ -139,7 +141,12 @@ func (r *iniReader) varLine(line string) {
 		r.failf(r.pos, "a line of [%s:vars] must be NAME=VALUE", r.current.name)
 		return
 	}
-	r.vars.SetAt(name, iniValue(strings.TrimSpace(text), r.pos), r.pos)
+	text = strings.TrimSpace(text)
+	v := iniValue(text, r.pos)
+	if kept, _ := value.AsText(v); kept == text && trailingComment.MatchString(text) {
+		r.options.warnf(r.pos, "what looks like a comment is part of the value of %s; move it to a line of its own, or quote the value", name)
+	}
+	r.vars.SetAt(name, v, r.pos)
 }
 
 func (r *iniReader) hostLine(line string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
@@ -13,6 +14,9 @@ import (
 	"gplay/internal/suggest"
 	"gplay/modules"
 )
+
+// languageActions look like modules, but belong to the engine.
+var languageActions = []string{"import_playbook", "import_role", "import_tasks", "include_role", "include_tasks", "meta"}
 
 func newDocCommand() *cobra.Command {
 	var markdown bool
@@ -29,6 +33,8 @@ func newDocCommand() *cobra.Command {
 			}
 			var err error
 			switch {
+			case len(all) == 0 && slices.Contains(languageActions, strings.TrimPrefix(args[0], "ansible.builtin.")):
+				_, err = fmt.Fprintf(out, "%s is part of the playbook language, and works as in ansible-core 2.20.\n", args[0])
 			case len(all) == 0:
 				err = fmt.Errorf("gplay ships no module named %q%s", args[0], suggest.Hint(args[0], moduleNames()))
 			case markdown:

@@ -6,6 +6,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/commands"
+	"gplay/modules/external"
 	"gplay/modules/facts"
 	"gplay/modules/files"
 	"gplay/modules/kube"
@@ -23,6 +24,7 @@ func Modules() []*modules.Module {
 		system.Modules(),
 		kube.Modules(),
 		facts.Modules(),
+		external.Borrowed(),
 		net.Modules(),
 		packages.Modules(),
 	)

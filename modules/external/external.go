@@ -46,7 +46,12 @@ func Load(name, path string, options Options) (*modules.Module, error) {
 	if parts := strings.SplitN(name, ".", 3); len(parts) == 3 {
 		info.Collection, info.Name = parts[0]+"."+parts[1], parts[2]
 	}
-	prepare := sync.OnceValues(func() (*program, error) { return readProgram(path, options) })
+	return define(info, name, func() (*program, error) { return readProgram(path, options) }), nil
+}
+
+// define makes a module that calls read when it first runs.
+func define(info modules.Info, name string, read func() (*program, error)) *modules.Module {
+	prepare := sync.OnceValues(read)
 	return modules.Define(info, func(ctx context.Context, t *modules.Task, a *args) (*result, error) {
 		p, err := prepare()
 		if err != nil {
@@ -58,5 +63,5 @@ func Load(name, path string, options Options) (*modules.Module, error) {
 		}
 		all, err := parseOutput(out)
 		return &result{All: all}, err
-	}), nil
+	})
 }

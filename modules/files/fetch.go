@@ -20,7 +20,7 @@ var fetchInfo = modules.Info{
 	Notes: []string{
 		"The file is streamed, under `become` too, and takes its name only when it is whole. It is never written outside " +
 			"`dest`, be it through `..` or through a symbolic link below `dest`. As in Ansible, check mode skips the task. " +
-			"The result has no `md5sum` for a file above 16 MiB.",
+			"The result has no `md5sum` for a file above 16 MiB. An unknown option, such as `mode`, is an error, where Ansible ignores it.",
 	},
 }
 
