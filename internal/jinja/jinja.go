@@ -140,6 +140,9 @@ func (s *Session) Text(t *Template, ctx Context) (string, error) {
 	if text, isText := v.(string); isText || err != nil {
 		return text, err
 	}
+	if v == (value.Omit{}) {
+		return "", value.Errorf(t.pos, "the whole template gives omit, which is no text")
+	}
 	text, err := outputText(v)
 	if err != nil {
 		return "", &value.Error{Pos: t.pos, Err: err}

@@ -226,10 +226,10 @@ func shown(r event.Result, indented bool) string {
 	details, _ := parsed.(*value.Map)
 	omitted := []any{"failed", "skipped", "diff", "warnings"}
 	if strings.HasSuffix(r.Task.Action, "debug") {
-		omitted = append(omitted, "changed", "ansible_loop", "ansible_loop_var", "ansible_index_var", details.Field("ansible_index_var"))
-		// The item stays if it is the very variable that is shown.
-		if details.Has("msg") || details.Len() > 4 {
-			omitted = append(omitted, details.Field("ansible_loop_var"))
+		omitted = append(omitted, "changed", "ansible_loop", "ansible_loop_var", "ansible_index_var")
+		// With "var", a loop's variables may be the very ones to show.
+		if details.Has("msg") {
+			omitted = append(omitted, details.Field("ansible_loop_var"), details.Field("ansible_index_var"))
 		}
 	}
 	for _, key := range omitted {

@@ -68,7 +68,8 @@ func (s *Scope) each(name string, visit func(Place) bool) {
 		return
 	}
 	if s.Host != nil {
-		if v, ok := s.Host.currentFacts().prefixed.Lookup(name); ok && (s.Store.InjectFacts || name == "ansible_local") && !steers(name) &&
+		isMagic := slices.Contains(hostMagic, name)
+		if v, ok := s.Host.currentFacts().prefixed.Lookup(name); ok && (s.Store.InjectFacts || name == "ansible_local") && !steers(name) && !isMagic &&
 			!visit(Place{Origin: "facts", Value: v, Data: true}) {
 			return
 		}
@@ -78,10 +79,17 @@ func (s *Scope) each(name string, visit func(Place) bool) {
 			return
 		}
 		for _, layer := range slices.Backward(layers) {
+			if isMagic && (name == "ansible_facts" || !strings.HasPrefix(layer.Origin, "host_vars")) {
+				break
+			}
 			// add_host and inventory scripts may pass on what a host said.
 			if !through(Layer{Origin: layer.Origin, Vars: layer.Vars, Data: true}) {
 				return
 			}
+		}
+		if isMagic {
+			visit(Place{Origin: "gplay", Value: s.hostMagic(name), Data: true})
+			return
 		}
 	}
 	if inTask && through(s.Task.RoleDefaults...) {
@@ -89,6 +97,7 @@ func (s *Scope) each(name string, visit func(Place) bool) {
 	}
 }
 
+// hostMagic ranks just below host_vars, so a playbook can set these names itself.
 var hostMagic = []string{"inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts"}
 
 func (s *Scope) magic(name string) (any, bool) {
@@ -99,11 +108,6 @@ func (s *Scope) magic(name string) (any, bool) {
 		return allHostVars{s}, true
 	case "playbook_dir":
 		return s.Play.Dir, true
-	case "inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts":
-		if s.Host == nil {
-			return nil, false
-		}
-		return s.hostMagic(name), true
 	}
 	if !strings.HasPrefix(name, "ansible_") && !strings.HasPrefix(name, "role_") && name != "play_hosts" && name != "environment" {
 		return nil, false
