@@ -70,9 +70,6 @@ func (r *aptRun) expand(ctx context.Context) ([]aptSpec, error) {
 	return specs, nil
 }
 
-// refusal is an error in the words that playbooks look for in msg.
-func refusal(format string, words ...any) error { return fmt.Errorf(format, words...) }
-
 // settled reports whether dpkg's record alone shows that there is nothing to do.
 func (r *aptRun) settled(spec aptSpec) bool {
 	status := r.known.local[r.known.key(spec.name)]

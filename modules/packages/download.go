@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -44,15 +45,33 @@ func (s *scratch) download(ctx context.Context, url, suffix string, validateCert
 	task := *s.task
 	task.Check, task.Diff = false, false
 	args := value.MapOf("url", url, "dest", path, "tmp_dest", s.dir, "validate_certs", validateCerts, "timeout", 30)
-	if _, err := task.Controller.RunModule(ctx, &task, "ansible.builtin.get_url", args); err != nil {
-		return "", fmt.Errorf("failed to download %s: %w", withoutLogin(url), err)
+	if returned, err := task.Controller.RunModule(ctx, &task, "ansible.builtin.get_url", args); err != nil {
+		said := textField(returned, "response")
+		return "", fmt.Errorf("failed to download %s: %w%s", withoutLogin(url), err, pick(said == "", "", ": "+said))
 	}
 	return path, nil
 }
 
+// readSource returns the content of a URL, or of a file on the host.
+func readSource(ctx context.Context, t *modules.Task, source string, validateCerts bool) (_ []byte, err error) {
+	folder := scratch{task: t}
+	defer folder.close(ctx)
+	if isURL(source) {
+		if source, err = folder.download(ctx, source, "", validateCerts); err != nil {
+			return nil, err
+		}
+	}
+	var content bytes.Buffer
+	err = t.Host.Read(ctx, source, &content)
+	return content.Bytes(), err
+}
+
 // withoutLogin drops the user and password from a URL.
 func withoutLogin(url string) string {
-	scheme, rest, _ := strings.Cut(url, "://")
+	scheme, rest, found := strings.Cut(url, "://")
+	if !found {
+		return url
+	}
 	authority, _, _ := strings.Cut(rest, "/")
 	return scheme + "://" + rest[strings.LastIndex(authority, "@")+1:]
 }

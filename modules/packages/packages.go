@@ -13,7 +13,8 @@ import (
 // Modules returns the family's modules.
 func Modules() []*modules.Module {
 	return []*modules.Module{
-		aptModule, packageModule,
+		apkModule, aptModule, aptKeyModule, aptRepositoryModule, deb822Module, debconfModule, dnfModule, dnf5Module,
+		dpkgSelectionsModule, packageModule, packageFactsModule, pipModule, rpmKeyModule, yumRepositoryModule,
 	}
 }
 
@@ -26,6 +27,27 @@ func plainWords(what string, words ...string) error { //nolint:unused // for the
 		}
 	}
 	return nil
+}
+
+// singleWords is plainWords for words that are written with spaces between them.
+func singleWords(what string, words ...string) error {
+	for _, word := range words {
+		if strings.ContainsAny(word, " \t") {
+			return fmt.Errorf("%q is not a valid %s", word, what)
+		}
+	}
+	return plainWords(what, words...)
+}
+
+// refusal is an error in the words that playbooks look for in msg.
+func refusal(format string, words ...any) error { return fmt.Errorf(format, words...) }
+
+// spellBool returns an option as a file or a program takes it, or "" if it is not given.
+func spellBool(given *bool, yes, no string) string {
+	if given == nil {
+		return ""
+	}
+	return pick(*given, yes, no)
 }
 
 // exclusive refuses more than one of the options.

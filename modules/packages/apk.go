@@ -1,0 +1,165 @@
+package packages
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+)
+
+var apkModule = modules.Define(modules.Info{
+	Name: "apk", Collection: "community.general", CheckMode: true,
+	Summary: "Installs, upgrades and removes packages with Alpine's apk.",
+	Notes: []string{
+		"`latest` also upgrades what the packages depend on. Check mode fetches no index.",
+		"The lab has no Alpine host: the tests use a stand-in that prints what apk does.",
+	},
+}, runApk)
+
+type apkArgs struct {
+	Names        []string `arg:"name" doc:"Packages, each as NAME, or with a tag or a version as in NAME@TAG and NAME=VERSION, or an .apk file."`
+	State        string   `arg:"state" default:"present" choices:"absent,installed,latest,present,removed" doc:"latest also upgrades."`
+	UpdateCache  bool     `arg:"update_cache" doc:"Fetch the indexes first. Alone, it always reports a change."`
+	Upgrade      bool     `arg:"upgrade" doc:"Upgrade every package."`
+	Available    bool     `arg:"available" doc:"With upgrade, take what the repositories have even if it is older."`
+	Repositories []string `arg:"repository" doc:"The repositories to use in place of the host's."`
+	NoCache      bool     `arg:"no_cache" doc:"Use no cache on the host."`
+	World        string   `arg:"world" default:"/etc/apk/world" doc:"The file that lists the packages that were asked for."`
+}
+
+type apkResult struct {
+	modules.Result
+	Packages []string `result:"packages,omitzero" doc:"The packages that were installed, upgraded or removed."`
+	*programOutput
+}
+
+// apkRun is one run of the apk module.
+type apkRun struct {
+	*apkArgs
+	task   *modules.Task
+	result apkResult
+}
+
+func runApk(ctx context.Context, t *modules.Task, a *apkArgs) (*apkResult, error) {
+	a.Names = trimmed(a.Names)
+	if err := exclusive(map[string]bool{"name": a.Names != nil, "upgrade": a.Upgrade}); err != nil {
+		return nil, err
+	}
+	if err := plainWords("package name", a.Names...); err != nil {
+		return nil, err
+	}
+	r := &apkRun{apkArgs: a, task: t}
+	if a.UpdateCache && !t.Check {
+		if err := r.apk(ctx, "could not update package db", "update"); err != nil {
+			return &r.result, err
+		}
+	}
+	var err error
+	switch {
+	case a.Upgrade:
+		err = r.apk(ctx, "failed to upgrade packages", append([]string{"upgrade"}, flagIf(a.Available, "--available")...)...)
+		r.result.Msg = pick(r.result.Changed, "upgraded packages", "packages already upgraded")
+	case a.Names == nil:
+		r.result.Changed, r.result.Msg = a.UpdateCache, pick(a.UpdateCache, "updated repository indexes", "")
+	case a.State == "absent" || a.State == "removed":
+		err = r.remove(ctx)
+	default:
+		err = r.install(ctx)
+	}
+	return &r.result, err
+}
+
+// apkStep matches a line such as "(1/2) Installing musl (1.2.5-r0)".
+var apkStep = regexp.MustCompile(`(?m)^\( *\d+/\d+\) \w+ ([^\s@]+)`)
+
+// apk runs apk, or in check mode lets it simulate, and notes the packages that it changes.
+func (r *apkRun) apk(ctx context.Context, failure string, words ...string) error {
+	argv := slices.Concat([]string{"apk"}, flagIf(r.task.Check, "--simulate"), flagIf(r.NoCache, "--no-cache"))
+	for _, repository := range trimmed(r.Repositories) {
+		argv = append(argv, "--repository", repository, "--repositories-file", "/dev/null")
+	}
+	var change batch
+	s := change.exec(append(argv, words...)...).must(failure)
+	err := change.run(ctx, r.task)
+	r.result.programOutput = r.result.with(s)
+	for _, m := range apkStep.FindAllStringSubmatch(s.stdout, -1) {
+		r.result.Changed, r.result.Packages = true, append(r.result.Packages, m[1])
+	}
+	if r.task.Diff && apkStep.MatchString(s.stdout) {
+		r.result.Diff = append(r.result.Diff, modules.Diff{Prepared: s.stdout})
+	}
+	return err
+}
+
+// apkName drops a constraint's tag and version.
+func apkName(constraint string) string { return constraint[:strings.IndexAny(constraint+"@", "@<>=~")] }
+
+// look returns those of the names that are installed, and the world's constraints.
+func (r *apkRun) look(ctx context.Context) (installed, world []string, err error) {
+	var look batch
+	look.shell("need apk").must("")
+	listed := look.read(r.World)
+	var answers []*step
+	for _, name := range r.Names {
+		answers = append(answers, look.exec("apk", "info", "--installed", "--", name))
+	}
+	err = look.query(ctx, r.task)
+	for i, answer := range answers {
+		installed = append(installed, flagIf(answer.code == 0 && answer.text() != "", r.Names[i])...)
+	}
+	return installed, strings.Fields(listed.stdout), err
+}
+
+func (r *apkRun) install(ctx context.Context) error {
+	installed, world, err := r.look(ctx)
+	if err != nil {
+		return err
+	}
+	var operands []string
+	var joinsWorld bool
+	for _, name := range r.Names {
+		// A bare name leaves a constraint on its version as it is.
+		i := slices.IndexFunc(world, func(constraint string) bool { return constraint == name || apkName(constraint) == name })
+		switch {
+		case i < 0:
+			operands, joinsWorld = append(operands, name), joinsWorld || !strings.HasSuffix(name, ".apk")
+		case r.State == "latest":
+			operands = append(operands, name)
+		case !slices.Contains(installed, name):
+			operands = append(operands, world[i])
+		}
+	}
+	if operands != nil {
+		words := slices.Concat([]string{"add"}, flagIf(r.State == "latest", "--upgrade"), []string{"--"}, operands)
+		if err := r.apk(ctx, "failed to install "+strings.Join(operands, " "), words...); err != nil {
+			return err
+		}
+	}
+	r.result.Changed = r.result.Changed || joinsWorld
+	r.result.Msg = pick(r.result.Changed, "installed "+strings.Join(operands, " ")+" package(s)", "package(s) already installed")
+	return nil
+}
+
+func (r *apkRun) remove(ctx context.Context) error {
+	installed, _, err := r.look(ctx)
+	if err != nil || installed == nil {
+		r.result.Msg = "package(s) already removed"
+		return err
+	}
+	for i, name := range installed {
+		installed[i] = apkName(name)
+	}
+	names := strings.Join(installed, " ")
+	if err := r.apk(ctx, "failed to remove "+names+" package(s)", append([]string{"del", "--purge", "--"}, installed...)...); err != nil {
+		return err
+	}
+	// apk succeeds even if it keeps a package that another needs.
+	if _, why, kept := strings.Cut(r.result.Stdout, "not removed due to:"); kept {
+		return fmt.Errorf("failed to remove %s package(s), which others need:%s", names, why)
+	}
+	r.result.Changed, r.result.Msg = true, "removed "+names+" package(s)"
+	return nil
+}

@@ -1,0 +1,165 @@
+package packages
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gplay/modules"
+)
+
+var dnfNotes = []string{
+	"It runs the host's dnf and rpm programs. A package that rpm already has costs no run of dnf. yum 3, as on CentOS 7, is refused.",
+	"It is tested with dnf 4. With dnf 5 it is tested only against a stand-in that prints the documented output.",
+	"`latest` installs what is missing in one transaction, and upgrades the rest in another. `results` lists only the packages that come and go. " + downloadNote,
+}
+
+var dnfModule = modules.Define(modules.Info{
+	Name: "dnf", Aliases: []string{"yum"}, CheckMode: true,
+	Summary: "Installs, upgrades and removes packages and groups with dnf.",
+	Notes:   dnfNotes,
+}, func(ctx context.Context, t *modules.Task, a *dnfArgs) (*dnfResult, error) {
+	return runDnf(ctx, t, &a.dnfOptions, dnfPrograms[a.Backend])
+})
+
+var dnf5Module = modules.Define(modules.Info{
+	Name: "dnf5", CheckMode: true,
+	Summary: "Is the dnf module, always with the program dnf5.",
+	Notes:   dnfNotes,
+}, func(ctx context.Context, t *modules.Task, a *dnf5Args) (*dnfResult, error) {
+	return runDnf(ctx, t, &a.dnfOptions, dnfPrograms["dnf5"])
+})
+
+// dnfPrograms holds the programs to look for, by use_backend.
+var dnfPrograms = map[string][]string{
+	"auto": {"dnf", "dnf5"}, "yum": {"dnf", "dnf5"}, "dnf5": {"dnf5"},
+	"dnf": {"dnf4", "dnf-3", "dnf"}, "dnf4": {"dnf4", "dnf-3", "dnf"}, "yum4": {"dnf4", "dnf-3", "dnf"},
+}
+
+type dnfArgs struct {
+	dnfOptions
+	Backend string `arg:"use_backend" default:"auto" choices:"auto,dnf,dnf4,dnf5,yum,yum4" doc:"Which dnf to run on a host that has both. auto and yum take the one called dnf."`
+}
+
+type dnf5Args struct {
+	dnfOptions
+	InstallModuleDeps bool `arg:"auto_install_module_deps" default:"true" doc:"Install what the module needs, which is nothing."`
+}
+
+type dnfOptions struct {
+	Names           []string `arg:"name" aliases:"pkg" doc:"Packages, each as NAME, NAME-VERSION, 'NAME >= VERSION', something that a package provides, @GROUP, @MODULE:STREAM, or an .rpm file or URL. Names may hold wildcards, and * with latest upgrades everything."`
+	State           string   `arg:"state" choices:"absent,installed,latest,present,removed" doc:"present unless autoremove is set. latest also upgrades."`
+	List            string   `arg:"list" doc:"Only list packages: installed, available, updates, or those of a name. repos lists the enabled repositories."`
+	UpdateCache     bool     `arg:"update_cache" aliases:"expire-cache" doc:"Fetch the metadata first. That is no change."`
+	UpdateOnly      bool     `arg:"update_only" doc:"With latest, pass over packages that are not installed."`
+	Security        bool     `arg:"security" doc:"With latest, upgrade only as far as security fixes need."`
+	Bugfix          bool     `arg:"bugfix" doc:"With latest, upgrade only as far as bug fixes need."`
+	Autoremove      bool     `arg:"autoremove" doc:"Remove dependencies that nothing needs any more. It goes alone, or with absent."`
+	AllowDowngrade  bool     `arg:"allow_downgrade" doc:"Let an older version replace a newer one. Otherwise the newer one stays, and that is no failure."`
+	AllowErasing    bool     `arg:"allowerasing" doc:"Remove packages that conflict."`
+	Best            *bool    `arg:"best" doc:"Fail rather than take less than the newest version. Without it the host's setting holds."`
+	NoBest          *bool    `arg:"nobest" doc:"The opposite of best."`
+	SkipBroken      bool     `arg:"skip_broken" doc:"Pass over packages that are missing, or whose dependencies are."`
+	InstallWeakDeps bool     `arg:"install_weak_deps" default:"true" doc:"Install recommended packages too."`
+	EnableRepos     []string `arg:"enablerepo" doc:"Repositories to use for this task."`
+	DisableRepos    []string `arg:"disablerepo" doc:"Repositories to leave out of it."`
+	Exclude         []string `arg:"exclude" doc:"Packages to leave alone."`
+	DisableExcludes string   `arg:"disable_excludes" doc:"Ignore the configured excludes: all, main, or those of a repository."`
+	EnablePlugins   []string `arg:"enable_plugin" doc:"Plugins to use for this task."`
+	DisablePlugins  []string `arg:"disable_plugin" doc:"Plugins to leave out of it."`
+	DisableGPGCheck bool     `arg:"disable_gpg_check" doc:"Install packages and files that no trusted key has signed."`
+	SSLVerify       bool     `arg:"sslverify" default:"true" doc:"Check the repositories' certificates."`
+	ValidateCerts   bool     `arg:"validate_certs" default:"true" doc:"Check the certificate of a URL in name."`
+	CacheOnly       bool     `arg:"cacheonly" doc:"Use only what has been downloaded before."`
+	DownloadOnly    bool     `arg:"download_only" doc:"Download the packages, and install none."`
+	DownloadDir     string   `arg:"download_dir" doc:"The folder for download_only."`
+	ConfFile        string   `arg:"conf_file" doc:"The file to read in place of dnf.conf."`
+	InstallRoot     string   `arg:"installroot" default:"/" doc:"The root of the system to change."`
+	ReleaseVersion  string   `arg:"releasever" doc:"The release to install from."`
+	LockTimeout     int      `arg:"lock_timeout" default:"30" doc:"How many seconds to wait for another process's lock."`
+}
+
+type dnfResult struct {
+	modules.Result
+	Code     int           `result:"rc" doc:"0, or 1 on a failure."`
+	Results  *modules.List `result:"results" doc:"Lines such as 'Installed: NAME-VERSION-RELEASE.ARCH' and 'Removed: ...'. For list, a map for each package or repository."`
+	Failures []string      `result:"failures,omitzero" doc:"A line for each name that matches no package."`
+}
+
+// dnfRun is one run of the dnf module.
+type dnfRun struct {
+	*dnfOptions
+	task    *modules.Task
+	program string
+	isDnf5  bool
+	// repoFlags are nil until dnf first runs.
+	repoFlags []string
+	installed []rpmPackage
+	result    dnfResult
+}
+
+func runDnf(ctx context.Context, t *modules.Task, a *dnfOptions, programs []string) (*dnfResult, error) {
+	specs, err := a.check()
+	if err != nil {
+		return nil, err
+	}
+	r := &dnfRun{dnfOptions: a, task: t, result: dnfResult{Results: &modules.List{}}}
+	folder := scratch{task: t}
+	defer folder.close(ctx)
+	if err = r.download(ctx, &folder, specs); err == nil {
+		err = r.look(ctx, programs, specs)
+	}
+	if err == nil && a.UpdateCache {
+		_, err = r.dnf(ctx, "makecache", "--refresh")
+	}
+	if err == nil {
+		err = r.change(ctx, specs)
+	}
+	switch {
+	case err != nil:
+		r.result.Code = 1
+	case r.result.Changed && t.Check:
+		r.result.Msg = "Check mode: No changes made, but would have if not in check mode"
+	case !r.result.Changed && a.List == "":
+		r.result.Msg = pick(a.UpdateCache && specs == nil, "Cache updated", "Nothing to do")
+	}
+	return &r.result, err
+}
+
+func (a *dnfOptions) check() ([]*dnfSpec, error) {
+	a.Names = commaSeparated(a.Names)
+	if a.State == "removed" || a.State == "" && a.Autoremove {
+		a.State = "absent"
+	}
+	err := errors.Join(
+		exclusive(map[string]bool{"name": a.Names != nil, "list": a.List != ""}),
+		exclusive(map[string]bool{"best": a.Best != nil, "nobest": a.NoBest != nil}),
+		plainWords("package name", slices.Concat(a.Names, flagIf(a.List != "", a.List))...))
+	switch {
+	case err != nil:
+		return nil, err
+	case a.Autoremove && a.State != "absent":
+		return nil, refusal("Autoremove should be used alone or with state=absent")
+	case !strings.HasPrefix(a.InstallRoot, "/"):
+		return nil, errors.New("installroot must be an absolute path")
+	}
+	return parseDnfSpecs(a.Names)
+}
+
+// commaSeparated also splits the items of a list at their commas.
+func commaSeparated(items []string) []string {
+	return trimmed(strings.Split(strings.Join(items, ","), ","))
+}
+
+func (r *dnfRun) change(ctx context.Context, specs []*dnfSpec) error {
+	switch {
+	case r.List != "":
+		return r.list(ctx)
+	case r.State == "absent":
+		return r.remove(ctx, specs)
+	case r.State == "latest" && slices.Equal(r.Names, []string{"*"}):
+		return r.upgrade(ctx, nil)
+	}
+	return r.install(ctx, specs)
+}

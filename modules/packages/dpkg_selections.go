@@ -1,0 +1,60 @@
+package packages
+
+import (
+	"context"
+	"strings"
+
+	"gplay/modules"
+)
+
+var dpkgSelectionsModule = modules.Define(modules.Info{
+	Name: "dpkg_selections", CheckMode: true,
+	Summary: "Sets what dpkg should do with a package, such as hold it at its version.",
+	Notes:   []string{"The name is that of one package, without wildcards."},
+}, runDpkgSelections)
+
+type dpkgSelectionsArgs struct {
+	Name      string `arg:"name,required" doc:"The package, which dpkg must know. It may end in :ARCH."`
+	Selection string `arg:"selection,required" choices:"install,hold,deinstall,purge" doc:"What is wanted for it. Nothing is installed or removed."`
+}
+
+type dpkgSelectionsResult struct {
+	modules.Result
+	Before string `result:"before" doc:"The old selection."`
+	After  string `result:"after" doc:"The new one."`
+}
+
+func runDpkgSelections(ctx context.Context, t *modules.Task, a *dpkgSelectionsArgs) (*dpkgSelectionsResult, error) {
+	if err := singleWords("package name", a.Name); err != nil {
+		return nil, err
+	}
+	var look batch
+	shown := look.exec("dpkg", "--get-selections", a.Name).must("")
+	if err := look.query(ctx, t); err != nil {
+		return nil, err
+	}
+	if shown.text() == "" || isGlob(a.Name) {
+		return nil, refusal("Failed to find package '%s' to perform selection '%s'.", a.Name, a.Selection)
+	}
+	result := &dpkgSelectionsResult{Before: a.Selection, After: a.Selection}
+	// A name without an architecture stands for each one that is installed.
+	var before, after []string
+	for _, line := range splitLines(shown.stdout) {
+		if words := strings.Fields(line); len(words) == 2 && words[1] != a.Selection {
+			result.Before, result.Changed = words[1], true
+			before, after = append(before, words[0]+" "+words[1]), append(after, words[0]+" "+a.Selection)
+		}
+	}
+	if result.Changed && t.Diff {
+		result.Diff = []modules.Diff{{Before: joinLines(before), After: joinLines(after)}}
+	}
+	if !result.Changed || t.Check {
+		return result, nil
+	}
+	change := batch{stdin: []byte(joinLines(after))}
+	change.exec("dpkg", "--set-selections").must("")
+	if err := change.query(ctx, t); err != nil {
+		return nil, err
+	}
+	return result, nil
+}

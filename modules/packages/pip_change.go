@@ -1,0 +1,108 @@
+package packages
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	pipQuiet   = regexp.MustCompile(`^(-q+|--quiet)$`)
+	pipVCS     = regexp.MustCompile(`(^|[@ ])(git|hg|svn|bzr)\+`)
+	pipChanged = regexp.MustCompile(`(?m)^ *Successfully (un)?installed `)
+	// pipPin matches a name, alone or with one exact version.
+	pipPin        = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)(?: *== *([\w.!+-]+))?$`)
+	pipName       = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*`)
+	pipSeparators = regexp.MustCompile(`[-_.]+`)
+)
+
+func (r *pipRun) change(ctx context.Context) error {
+	// pip installs a checkout anew each time, so its own word is not enough for those.
+	reinstalls := r.Requirements != "" || slices.ContainsFunc(r.specs, pipVCS.MatchString)
+	compare := reinstalls || slices.ContainsFunc(r.extra, pipQuiet.MatchString)
+	var change batch
+	freeze := func() *step {
+		if !compare {
+			return &step{}
+		}
+		return r.add(&change, append(slices.Clone(r.pip), "freeze", "--all")...)
+	}
+	before, run, after := freeze(), r.add(&change, r.result.Command...), freeze()
+	if err := change.run(ctx, r.task); err != nil {
+		return err
+	}
+	r.result.programOutput = r.result.with(run)
+	said := pipChanged.MatchString(run.stdout)
+	if reinstalls && before.code == 0 && !r.installsElsewhere() {
+		said = false
+	}
+	r.result.Changed = r.result.Changed || said || before.stdout != after.stdout || r.State == "forcereinstall" && run.code == 0
+	if run.code != 0 {
+		return run.err()
+	}
+	return nil
+}
+
+// installsElsewhere reports whether pip freeze may not see what is installed.
+func (r *pipRun) installsElsewhere() bool {
+	return slices.ContainsFunc(r.extra, func(word string) bool {
+		option, _, _ := strings.Cut(word, "=")
+		return slices.Contains([]string{"-t", "--target", "--prefix", "--root"}, option)
+	})
+}
+
+// predict is check mode.
+func (r *pipRun) predict(ctx context.Context) error {
+	if r.State == "forcereinstall" || r.State == "absent" && r.specs == nil {
+		r.result.Changed = true
+		return nil
+	}
+	if r.State == "absent" || r.State == "present" && r.specs != nil && len(r.extra) == 0 {
+		if known, err := r.predictByList(ctx); known || err != nil {
+			return err
+		}
+	}
+	var look batch
+	dry := r.add(&look, append(slices.DeleteFunc(slices.Clone(r.result.Command), pipQuiet.MatchString), "--dry-run")...)
+	if err := look.run(ctx, r.task); err != nil {
+		return err
+	}
+	r.result.Changed = dry.code != 0 || strings.Contains("\n"+dry.stdout, "\nWould install ")
+	if dry.code != 0 {
+		dry.failure = "pip cannot predict the outcome, so a change is assumed"
+		r.result.Warnings = append(r.result.Warnings, dry.err().Error())
+	}
+	return nil
+}
+
+// predictByList answers from the installed packages alone, if it can.
+func (r *pipRun) predictByList(ctx context.Context) (known bool, err error) {
+	var look batch
+	listed := r.add(&look, append(slices.Clone(r.pip), "list", "--format=freeze", "--disable-pip-version-check")...).must("")
+	if err := look.query(ctx, r.task); err != nil {
+		return false, err
+	}
+	installed := map[string]string{}
+	for _, line := range splitLines(listed.stdout) {
+		name, version, _ := strings.Cut(line, "==")
+		installed[canonicalPipName(name)] = version
+	}
+	known = true
+	for _, spec := range r.specs {
+		version, has := installed[canonicalPipName(pipName.FindString(spec))]
+		switch pin := pipPin.FindStringSubmatch(spec); {
+		case r.State == "absent":
+			r.result.Changed = r.result.Changed || has || strings.Contains(spec, "/")
+		case pin != nil && !has && !strings.HasSuffix(spec, ".whl") && !strings.HasSuffix(spec, ".tar.gz"):
+			r.result.Changed = true
+		case pin == nil || !has || pin[2] != "" && pin[2] != version:
+			known = false
+		}
+	}
+	return known || r.result.Changed, nil
+}
+
+func canonicalPipName(name string) string {
+	return pipSeparators.ReplaceAllString(strings.ToLower(name), "-")
+}
