@@ -52,7 +52,7 @@ func (b *batch) shell(script string, words ...string) *step {
 func (b *batch) exec(argv ...string) *step { return b.shell(`need "$1"; "$@"`, argv...) }
 
 // read adds a step that prints a file. A missing file is an empty one.
-func (b *batch) read(path string) *step { //nolint:unused // for the repository modules
+func (b *batch) read(path string) *step {
 	return b.shell(`[ ! -e "$1" ] || cat -- "$1"`, path).must("")
 }
 

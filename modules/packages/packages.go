@@ -20,7 +20,7 @@ func Modules() []*modules.Module {
 
 // plainWords refuses words that a program would take for an option, or that
 // would add a line to what it reads.
-func plainWords(what string, words ...string) error { //nolint:unused // for the repository modules
+func plainWords(what string, words ...string) error {
 	for _, word := range words {
 		if word == "" || word[0] == '-' || strings.ContainsAny(word, "\r\n") {
 			return fmt.Errorf("%q is not a valid %s", word, what)
@@ -93,7 +93,7 @@ func splitLines(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-func joinLines(lines []string) string { //nolint:unused // for the repository modules
+func joinLines(lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}
