@@ -36,6 +36,9 @@ func removal(ctx context.Context, t *modules.Task, a *removalArgs) (*removalResu
 		return nil, fmt.Errorf("%s is not in the inventory or cannot be reached, so nothing can take the node's place: "+
 			"install the new host first, or run remove-node.yml", a.Host)
 	}
+	if problems := s.CheckReplacement(a.Settings.Settings, r.Name); a.Replacing && len(problems) > 0 {
+		return nil, fmt.Errorf("%s could not join again, so it was not removed: %w", a.Host, problems.Err())
+	}
 	members, err := host{t.Host}.etcdMembers(ctx)
 	if err != nil {
 		return nil, err

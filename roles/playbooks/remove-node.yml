@@ -1,4 +1,25 @@
 # Takes a node out of the cluster, alive or dead: -e node=NAME
+# Without the first play, a run that has no other host would do nothing, and succeed.
+- name: Check the run's hosts
+  hosts: kube_control_plane:kube_node
+  gather_facts: false
+  any_errors_fatal: true
+  run_once: true
+  tags: [always]
+  tasks:
+    - name: Check that other hosts take part
+      assert:
+        that: ansible_play_hosts_all != [node | default('')]
+        fail_msg: The other nodes carry out a removal, and this run has none. Drop --limit, or run reset.yml for the last node.
+        quiet: true
+
+    - name: Check that the new host takes part
+      assert:
+        that: node in ansible_play_hosts_all
+        fail_msg: "{{ node }} is not among this run's nodes, so nothing can take its place. Add it, or run remove-node.yml."
+        quiet: true
+      when: kube_remove_replacing | default(false) and node | default('') != ''
+
 - name: Remove a node
   hosts: kube_control_plane:kube_node{{ ':!' ~ node if node | default('') in groups.all else '' }}
   become: true

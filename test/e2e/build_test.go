@@ -35,6 +35,7 @@ func TestOneNode(t *testing.T) {
 	s.play("backup.yml", "-e", "kube_backup_file=one.backup")
 	s.wantPrivate("one.backup")
 	s.refused(because("not confirmed"), "reset.yml")
+	s.refused(because("this run has none"), "remove-node.yml", "-e", "node=solo", confirmed)
 }
 
 func (s *site) wantPrivate(name string) {

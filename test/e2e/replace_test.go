@@ -17,6 +17,8 @@ func TestReplace(t *testing.T) {
 	t.Log("a removal needs a yes, and respects a disruption budget")
 	s.refused(because("not confirmed"), "remove-node.yml", "-e", "node=w1")
 	s.refused(because("has a node w9"), "remove-node.yml", "-e", "node=w9", confirmed)
+	s.refused(because("w1 is not among this run's nodes"), "replace-node.yml", "-e", "node=w1", "--limit", "kube_control_plane", confirmed)
+	s.refused(because("w1 could not join again"), "replace-node.yml", "-e", "node=w1 kube_version=1.35.0", confirmed)
 	s.on("cp1", guardedPod)
 	s.refused(because("disruption budget"), "remove-node.yml", "-e", "node=cp2 kube_drain_timeout=20", confirmed)
 	s.wantCluster("cp1 cp2 cp3", "w1")

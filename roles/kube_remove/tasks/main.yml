@@ -18,8 +18,8 @@
   block:
     - name: Check that there is a cluster
       assert:
-        that: kube_cluster.exists
-        fail_msg: No host holds a cluster.
+        that: kube_member_names | length > 0
+        fail_msg: No other host of this run belongs to a cluster.
         quiet: true
       run_once: true
 

@@ -34,8 +34,17 @@ func (s State) Preflight(settings map[string]Settings) Problems {
 	p.checkDuplicates(s)
 	p.checkSubnets(s, shared)
 	if s.Version != "" {
-		p.checkRunning(s, shared)
+		p.checkRunning(s, shared, "")
 	}
+	return p
+}
+
+// CheckReplacement finds what in the cluster's settings would keep a node out once the one named leaving is gone.
+func (s State) CheckReplacement(shared Settings, leaving string) Problems {
+	var p Problems
+	p.checkSettings(shared)
+	p.checkSubnets(s, shared)
+	p.checkRunning(s, shared, leaving)
 	return p
 }
 
@@ -258,7 +267,7 @@ func (p *Problems) checkSubnets(s State, shared Settings) {
 	}
 }
 
-func (p *Problems) checkRunning(s State, shared Settings) {
+func (p *Problems) checkRunning(s State, shared Settings, leaving string) {
 	if wanted, err := ParseVersion(shared.Version); err == nil && wanted.String() != s.Version {
 		p.addf("kube_version is %s, but the cluster runs %s: see upgrade-plan.yml, then run upgrade.yml", wanted, s.Version)
 	}
@@ -269,5 +278,5 @@ func (p *Problems) checkRunning(s State, shared Settings) {
 	if err != nil {
 		p.addf("%v", err)
 	}
-	*p = slices.Concat(*p, drift.Refused(), s.MissEndpoint(drift, ""))
+	*p = slices.Concat(*p, drift.Refused(), s.MissEndpoint(drift, leaving))
 }

@@ -65,6 +65,14 @@ func TestPreflightOnARunningCluster(t *testing.T) {
 	}
 }
 
+func TestReplacementIsCheckedBeforeTheRemoval(t *testing.T) {
+	s := running(t)
+	s.Play = []string{"cp2", "cp3", "w1"}
+	wantError(t, s.CheckReplacement(with(defaults(), func(s *Settings) { s.APIEndpoint = "api" }), "cp1").Err())
+	wantError(t, s.CheckReplacement(with(defaults(), func(s *Settings) { s.Version, s.PodSubnet = "1.34.3", "10.1.0.0/16" }), "cp1").Err(),
+		"then run upgrade.yml", "kube_pod_subnet")
+}
+
 func TestChanges(t *testing.T) {
 	for _, c := range []struct{ live, applied, wanted, changes, result string }{
 		{"{a: 1, default: 2}", "{a: 1}", "{a: 1}", "[]", "{a: 1, default: 2}"},
