@@ -103,7 +103,8 @@ func buildEtcd(t *testing.T, dir, version string) map[string]string {
 	tool(t, dir, "go", "get", module+"server/v3@v"+version, module+"etcdctl/v3@v"+version, module+"etcdutl/v3@v"+version)
 	files := map[string]string{}
 	for name, source := range map[string]string{"etcd": ".", "etcdctl": module + "etcdctl/v3", "etcdutl": module + "etcdutl/v3"} {
-		tool(t, dir, "go", "build", "-mod=mod", "-ldflags=-s", "-o", name, source)
+		// Inlining and debug data only slow the build. The standard library keeps its flags, and so its cache.
+		tool(t, dir, "go", "build", "-mod=mod", "-gcflags=all=-l -dwarf=false", "-gcflags=std=", "-ldflags=-s", "-o", name, source)
 		files["usr/local/bin/"+name] = filepath.Join(dir, name)
 	}
 	return files

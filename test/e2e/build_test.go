@@ -21,7 +21,7 @@ func TestOneNode(t *testing.T) {
 
 	s.want(s.play("-vvvv", "cluster.yml"), `kubeadm join 10\.77\.0\.\d+:6443 --token`)
 	s.wantCluster("solo", "solo")
-	s.want(s.on("solo", "kubectl get node solo -o jsonpath='[{.spec.taints}]'"), `^\[\]$`)
+	s.await("solo", "kubectl get node solo -o jsonpath='[{.spec.taints}]'", `^\[\]$`)
 	s.wantPod("solo", "web", "solo")
 	if strings.Contains(s.unchanged("cluster.yml"), "kubeadm join ") {
 		t.Error("a later run showed the join command unasked")

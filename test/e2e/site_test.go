@@ -119,10 +119,14 @@ func (s *site) build() {
 	s.kubectl("cp1", "create configmap keepsake --from-literal=since=the-start")
 }
 
-func (s *site) command(args ...string) *exec.Cmd {
+// command readies a run of gplay, and the file that gets its output.
+func (s *site) command(args ...string) (*exec.Cmd, *os.File) {
+	s.runs++
+	log, err := os.Create(filepath.Join(s.lab.Dir, fmt.Sprintf("run-%02d.log", s.runs)))
+	check(s.T, err)
 	cmd := exec.CommandContext(s.Context(), s.program, append([]string{"-i", "hosts.yaml", "-i", s.lab.Inventory()}, args...)...)
-	cmd.Dir = s.dir
-	return cmd
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, log, log
+	return cmd, log
 }
 
 var secret = regexp.MustCompile(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b|(certificate.?key|certificateKey)\W+[0-9a-f]{64}`)
@@ -130,12 +134,9 @@ var secret = regexp.MustCompile(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b|(certificate.?key
 // try runs gplay without a terminal. Whatever it does, no secret may show outside the join commands.
 func (s *site) try(args ...string) (string, error) {
 	s.Helper()
-	s.runs++
-	log, err := os.Create(filepath.Join(s.lab.Dir, fmt.Sprintf("run-%02d.log", s.runs)))
-	check(s.T, err)
+	cmd, log := s.command(args...)
 	defer log.Close()
-	cmd, start := s.command(args...), time.Now()
-	cmd.Stdout, cmd.Stderr = log, log
+	start := time.Now()
 	runErr := s.lab.Run(cmd)
 	s.Logf("%4.0f s  gplay %s", time.Since(start).Seconds(), strings.Join(args, " "))
 	out, err := os.ReadFile(log.Name())

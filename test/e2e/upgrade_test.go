@@ -67,19 +67,11 @@ func TestUpgrade(t *testing.T) {
 	s.kubectl("cp1", "delete pod unmanaged")
 
 	t.Log("the upgrade is killed while kubeadm is at work on the second control plane")
-	run := s.command("upgrade.yml")
-	log, err := os.Create(s.path("killed.log"))
-	check(t, err)
-	defer log.Close()
-	run.Stdout, run.Stderr = log, log
-	check(t, s.lab.StartCommand(run))
-	s.await("cp2", "kubeadm version -o short", newVersion)
+	run := s.start("upgrade.yml").until("cp2", "readlink /usr/local/bin/kubeadm | grep "+newVersion)
 	s.refused(because("another run is at work"), "cluster.yml")
-	s.await("cp2", "grep -h image: /etc/kubernetes/manifests/etcd.yaml", "etcd:3.6")
-	check(t, run.Process.Kill())
-	_ = run.Wait() // it was killed
+	run.until("cp2", "grep etcd:3.6 /etc/kubernetes/manifests/etcd.yaml").kill()
 	s.refused(because("cp2: a kubeadm is still at work"), "upgrade.yml")
-	s.await("cp2", "pgrep -cx kubeadm || true", "^0$")
+	s.awaitKubeadm("cp2")
 
 	t.Log("the plan shows the mixed state, and a second run finishes")
 	s.wantRows(s.currentColumn("1.34.3"),

@@ -1,0 +1,116 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+// background is a run of gplay that the test means to kill.
+type background struct {
+	*site
+	cmd   *exec.Cmd
+	log   string
+	ended chan struct{}
+}
+
+func (s *site) start(args ...string) *background {
+	s.Helper()
+	s.Logf("        gplay %s, to be killed", strings.Join(args, " "))
+	cmd, log := s.command(args...)
+	defer log.Close()
+	check(s.T, s.lab.StartCommand(cmd))
+	b := &background{s, cmd, log.Name(), make(chan struct{})}
+	go func() {
+		_ = cmd.Wait() // until reports an early end
+		close(b.ended)
+	}()
+	return b
+}
+
+// until lets the run go on until a script succeeds on a host.
+func (b *background) until(name, script string) *background {
+	b.Helper()
+	for {
+		if _, err := b.host(name).Shell(b.Context(), asAdmin+script); err == nil {
+			return b
+		}
+		select {
+		case <-b.ended:
+			out, err := os.ReadFile(b.log)
+			check(b.T, err)
+			b.Fatalf("the run ended before this held on %s: %s\n%s", name, script, tail(string(out)))
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
+func (b *background) kill() {
+	b.Helper()
+	check(b.T, b.cmd.Process.Kill())
+	<-b.ended
+}
+
+// awaitKubeadm waits for the end of what a killed run left behind.
+func (s *site) awaitKubeadm(name string) {
+	s.Helper()
+	s.await(name, "pgrep -cx kubeadm || true", "^0$")
+}
+
+// killWhen runs gplay, and kills it as soon as a script succeeds on a host.
+func (s *site) killWhen(name, script string, args ...string) {
+	s.Helper()
+	s.start(args...).until(name, script).kill()
+	s.awaitKubeadm(name)
+}
+
+func TestKilledRuns(t *testing.T) {
+	s := newSite(t, newVersion)
+	s.boot("cp1", "cp2", "w1")
+	s.inventory("cp1 cp2", "w1")
+	const (
+		hasEtcd   = "test -f /etc/kubernetes/manifests/etcd.yaml"
+		resetting = "pgrep -f '^kubeadm reset'"
+	)
+
+	t.Log("a build is killed in apt, together with kubeadm init, and in a join")
+	s.start("cluster.yml").until("cp1", "pgrep -x dpkg").kill()
+	s.start("cluster.yml").until("cp1", "test -d /var/lib/etcd/member").kill()
+	s.on("cp1", "kill -9 $(pgrep -x kubeadm)")
+	s.killWhen("cp2", "pgrep -f '^kubeadm join'", "cluster.yml")
+	s.play("cluster.yml")
+	s.wantCluster("cp1 cp2", "w1")
+	s.kubectl("cp1", "create configmap keepsake --from-literal=since=the-start")
+	s.play("backup.yml", "-e", "kube_backup_file=cluster.backup")
+
+	t.Log("a replacement is killed in the drain, in the reset, and together with kubeadm join")
+	replace := []string{"replace-node.yml", "-e", "node=cp1", confirmed}
+	s.killWhen("cp2", "pgrep -f '^kubectl .* drain '", replace...)
+	s.killWhen("cp1", resetting, replace...)
+	s.start(replace...).until("cp1", "pgrep -f '^kubeadm join'").until("cp1", hasEtcd).kill()
+	s.on("cp1", "kill -9 $(pgrep -x kubeadm)")
+	s.play(replace...)
+	s.wantCluster("cp1 cp2", "w1")
+	s.wantKeepsake("cp1")
+
+	t.Log("a restore is killed in the reset, and in kubeadm init")
+	restore := []string{"restore.yml", "-e", "kube_restore_file=cluster.backup", confirmed}
+	s.killWhen("cp2", resetting, restore...)
+	s.killWhen("cp1", "pgrep -f '^kubeadm init'", restore...)
+	s.refused(because("a restore was interrupted on cp1"), "cluster.yml")
+	s.play(restore...)
+	s.wantCluster("cp1 cp2", "w1")
+	s.wantKeepsake("cp2")
+	s.unchanged("cluster.yml")
+
+	t.Log("a reset is killed")
+	s.killWhen("cp1", resetting, "reset.yml", confirmed)
+	s.play("reset.yml", confirmed)
+	for _, name := range []string{"cp1", "cp2", "w1"} {
+		s.want(s.on(name, "ls -d /etc/kubernetes/pki /etc/kubernetes/*.conf /var/lib/etcd/member /etc/gplay/kube 2>/dev/null; pgrep -l 'kube|etcd|haproxy' || true"), "^$")
+	}
+}
