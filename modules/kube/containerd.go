@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -12,7 +13,16 @@ import (
 
 var containerdModule = modules.Define(info("kube_containerd", "Writes containerd's configuration, and has containerd run with it."), containerd)
 
+// withSocket is the option of the modules that talk to containerd.
+type withSocket struct {
+	Socket string `arg:"socket" default:"unix:///run/containerd/containerd.sock" doc:"containerd's socket."`
+}
+
+// socketPath is a CRI socket as containerd and ctr name it.
+func socketPath(socket string) string { return strings.TrimPrefix(socket, "unix://") }
+
 type containerdArgs struct {
+	withSocket
 	SandboxImage string   `arg:"sandbox_image,required" doc:"The pause image."`
 	CgroupDriver string   `arg:"cgroup_driver" default:"systemd" choices:"systemd,cgroupfs" doc:"The kubelet's cgroup driver."`
 	Config       document `arg:"config" doc:"More configuration, in version 2 of the format."`
@@ -26,8 +36,13 @@ type containerdResult struct {
 
 func containerd(ctx context.Context, t *modules.Task, a *containerdArgs) (*containerdResult, error) {
 	type doc = cluster.Doc
+	socket := socketPath(a.Socket)
+	if own := cluster.Text(a.Config.Doc, "grpc", "address"); own != "" && own != socket {
+		return nil, fmt.Errorf("grpc.address is %s, but the node's socket is %s: set kube_cri_socket instead", own, socket)
+	}
 	config, err := toml.Marshal(cluster.Merge(doc{
 		"version": 2,
+		"grpc":    doc{"address": socket},
 		"plugins": doc{"io.containerd.grpc.v1.cri": doc{
 			"sandbox_image": a.SandboxImage,
 			"cni":           doc{"bin_dir": "/opt/cni/bin", "conf_dir": "/etc/cni/net.d"},
@@ -44,7 +59,11 @@ func containerd(ctx context.Context, t *modules.Task, a *containerdArgs) (*conta
 		unit: "containerd", restart: "restart",
 		// It can hold a registry's password.
 		files: []file{{"/etc/containerd/config.toml", banner + string(config), 0o600, []string{"containerd", "--config", "%s", "config", "dump"}}},
-		ready: `ctr plugins ls | grep -q 'grpc\.v1  *cri .* ok' || fail "its CRI plugin does not work: see journalctl -u containerd"`,
+		ready: func() error {
+			_, err := host{t.Host}.sh(ctx, `ctr -a "$1" plugins ls | grep -q 'grpc\.v1  *cri .* ok' ||
+				fail "its CRI plugin does not work: see journalctl -u containerd"`, socket)
+			return err
+		},
 	}.ensure(ctx, t, a.Later)
 	return &containerdResult{result, stale}, err
 }

@@ -18,6 +18,7 @@ import (
 var imagesModule = modules.Define(info("kube_images", "Loads an image archive from the controller into containerd, unless its images are there."), images)
 
 type imagesArgs struct {
+	withSocket
 	Src string `arg:"src,required" doc:"An uncompressed tar file, as docker save or ctr images export writes it."`
 }
 
@@ -31,7 +32,7 @@ func images(ctx context.Context, t *modules.Task, a *imagesArgs) (*plain, error)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not an uncompressed image archive: %w", local.Path, err)
 	}
-	loaded, err := h.sh(ctx, `[ ! -f "$state/images/$1" ] || ctr -n k8s.io images ls -q`, digest)
+	loaded, err := h.sh(ctx, `[ ! -f "$state/images/$1" ] || ctr -a "$2" -n k8s.io images ls -q`, digest, socketPath(a.Socket))
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +46,8 @@ func images(ctx context.Context, t *modules.Task, a *imagesArgs) (*plain, error)
 	if err := h.upload(ctx, local, upload); err != nil {
 		return nil, err
 	}
-	_, err = h.sh(ctx, `trap 'rm -f "$2"' EXIT; ctr -n k8s.io images import "$2"; touch "$state/images/$1"`, digest, upload)
+	_, err = h.sh(ctx, `trap 'rm -f "$2"' EXIT; ctr -a "$3" -n k8s.io images import "$2"; touch "$state/images/$1"`,
+		digest, upload, socketPath(a.Socket))
 	return changed(true), err
 }
 

@@ -62,7 +62,7 @@ func restore(ctx context.Context, t *modules.Task, a *restoreArgs) (*plain, erro
 		return nil, err
 	}
 	init := a.Settings.InitConfiguration(m, "DirAvailable--var-lib-etcd")
-	if err := h.unpack(ctx, b, m, init, docs.Cluster); err != nil {
+	if err := h.unpack(ctx, b, m, a.Settings.CRISocket, init, docs.Cluster); err != nil {
 		return changed(true), err
 	}
 	// The snapshot has the add-ons, as their user left them.
@@ -72,7 +72,7 @@ func restore(ctx context.Context, t *modules.Task, a *restoreArgs) (*plain, erro
 	return changed(true), h.finishRestore(ctx, s, m, a.Timeout)
 }
 
-func (h host) unpack(ctx context.Context, b archive.Backup, m cluster.Machine, config ...cluster.Doc) error {
+func (h host) unpack(ctx context.Context, b archive.Backup, m cluster.Machine, socket string, config ...cluster.Doc) error {
 	if _, err := h.sh(ctx, `mkdir -p /var/lib/etcd; chmod 700 /var/lib/etcd`); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (h host) unpack(ctx context.Context, b archive.Backup, m cluster.Machine, c
 	}
 	text, err := cluster.Marshal(config...)
 	if err == nil {
-		_, err = h.pipe(ctx, []byte(text), restoreScript, m.Name, "https://"+cluster.JoinHostPort(m.Address, 2380))
+		_, err = h.pipe(ctx, []byte(text), restoreScript, m.Name, "https://"+cluster.JoinHostPort(m.Address, 2380), socketPath(socket))
 	}
 	return err
 }

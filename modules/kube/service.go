@@ -13,8 +13,8 @@ import (
 type service struct {
 	unit    string
 	files   []file
-	restart string // the verb of systemctl that makes it read them again
-	ready   string // a script that succeeds once it works
+	restart string       // the verb of systemctl that makes it read them again
+	ready   func() error // succeeds once it works
 }
 
 type file struct {
@@ -77,8 +77,8 @@ func (s service) start(ctx context.Context, h host, applied string) error {
 		systemctl -q enable "$1"
 		systemctl reset-failed "$1" 2>/dev/null || true
 		systemctl "$2" "$1" || fail "$(journalctl -q -n 10 -o cat -u "$1")"`, s.unit, s.restart)
-	if err == nil && s.ready != "" {
-		err = await(ctx, 120, func() error { _, err := h.sh(ctx, s.ready); return err })
+	if err == nil && s.ready != nil {
+		err = await(ctx, 120, s.ready)
 	}
 	if err != nil {
 		return fmt.Errorf("starting %s: %w", s.unit, err)

@@ -1,6 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Turns the uploaded snapshot into the data of a one-member etcd named $1, with the peer URL $2.
-# The kubeadm configuration is on stdin. etcdutl comes out of etcd's own image, so the versions agree.
+# $3 is the runtime's socket, and the kubeadm configuration is on stdin.
+# etcdutl comes out of etcd's own image, so the versions agree.
+export CONTAINERD_ADDRESS="$3"
 scratch
 cat >"$dir/config.yaml"
 image=$(kubeadm config images list --config "$dir/config.yaml" | grep '/etcd:')

@@ -5,4 +5,5 @@
 - name: Load the images
   gplay.kube.kube_images:
     src: "{{ item }}"
+    socket: "{{ kube_cri_socket }}"
   loop: "{{ kube_images_archives }}"
