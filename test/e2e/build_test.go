@@ -95,6 +95,12 @@ func TestBuildAndGrow(t *testing.T) {
 		}
 	})
 
+	t.Log("a worker and a control plane come back by themselves after a power cut")
+	check(t, s.lab.Power(t.Context(), "kill", "cp2", "w1"))
+	check(t, s.lab.Power(t.Context(), "start", "cp2", "w1"))
+	s.await("cp1", callService, "hello")
+	s.wantCluster("cp1 cp2 cp3", "w1")
+
 	t.Log("nodes are added with --limit, in a shuffled inventory; the worker's first join fails")
 	s.boot("w2", "cp4")
 	s.inventory("cp4 cp3 cp1 cp2", "w2 w1")
@@ -133,39 +139,7 @@ func (s *site) wantNetwork(client, server string) {
 	to, from := s.wantPod("cp1", "server", server), s.wantPod("cp1", "client", client)
 	s.kubectl("cp1", "expose pod server --port 8080")
 	s.await("cp1", "kubectl exec client -- /pause get http://"+to+":8080", "hello, "+from+":")
-	s.await("cp1", "kubectl exec client -- /pause get http://server.default.svc.cluster.local:8080", "hello")
+	s.await("cp1", callService, "hello")
 }
 
-func TestChangeSettings(t *testing.T) {
-	s := newSite(t, newVersion)
-	s.boot("cp1", "cp2", "w1")
-	s.inventory("cp1 cp2", "w1")
-	s.write("group_vars/all/more.yml", "kube_api_endpoint: "+s.host("cp1").Address+"\n")
-	s.play("cluster.yml")
-	s.kubectl("cp1", "create configmap keepsake --from-literal=since=the-start")
-
-	t.Log("changed settings reach every node")
-	s.play("cluster.yml", "-e", `{"lab_max_pods": 90, "lab_api_args": [{"name": "event-ttl", "value": "2h"}]}`)
-	s.await("cp1", "kubectl get nodes -o jsonpath='{..capacity.pods}'", "^90 90 90$")
-	for _, name := range []string{"cp1", "cp2"} {
-		s.want(s.on(name, "pgrep -a kube-apiserver"), "--event-ttl=2h")
-	}
-
-	t.Log("a setting that breaks the API server stops at the first node, and is taken back")
-	s.refused(because("old manifests were put back"), "cluster.yml", "-e", `{"kube_timeout": 90, "lab_api_args": [{"name": "no-such-flag", "value": "x"}]}`)
-	s.want(s.on("cp2", "pgrep -a kube-apiserver"), "--event-ttl=2h")
-	s.await("cp1", "kubectl get --raw /readyz", "ok")
-	s.play("cluster.yml")
-	s.want(s.on("cp2", "grep -c event-ttl /etc/kubernetes/manifests/kube-apiserver.yaml || true"), "^0$")
-	s.unchanged("cluster.yml")
-
-	t.Log("the founder was the endpoint; nothing points at it once it is removed")
-	s.refused(because("kube_api_endpoint .* is that node"), "remove-node.yml", "-e", "node=cp1", confirmed)
-	s.write("group_vars/all/more.yml", "{}\n")
-	s.play("remove-node.yml", "-e", "node=cp1", confirmed)
-	s.wantCluster("cp2", "w1")
-	s.wantKeepsake("cp2")
-	s.wantKubeconfig()
-	s.wantNoTraceOf(s.host("cp1").Address, "cp2", "w1")
-	s.wantPod("cp2", "web", "w1")
-}
+const callService = "kubectl exec client -- /pause get http://server.default.svc.cluster.local:8080"

@@ -72,6 +72,7 @@ func TestKilledRuns(t *testing.T) {
 	s := newSite(t, newVersion)
 	s.boot("cp1", "cp2", "w1")
 	s.inventory("cp1 cp2", "w1")
+	s.write("group_vars/all/more.yml", "kube_cri_socket: unix:///run/containerd/own.sock\n")
 	const (
 		hasEtcd   = "test -f /etc/kubernetes/manifests/etcd.yaml"
 		resetting = "pgrep -f '^kubeadm reset'"
@@ -84,6 +85,7 @@ func TestKilledRuns(t *testing.T) {
 	s.killWhen("cp2", "pgrep -f '^kubeadm join'", "cluster.yml")
 	s.play("cluster.yml")
 	s.wantCluster("cp1 cp2", "w1")
+	s.on("w1", "test -S /run/containerd/own.sock -a ! -S /run/containerd/containerd.sock")
 	s.kubectl("cp1", "create configmap keepsake --from-literal=since=the-start")
 	s.play("backup.yml", "-e", "kube_backup_file=cluster.backup")
 

@@ -3,9 +3,13 @@
 package e2e
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+
+	"github.com/creack/pty"
 )
 
 // role writes a user's playbook that has one role, and returns its name.
@@ -55,6 +59,39 @@ func TestRolesAlone(t *testing.T) {
 	s.inventory("cp1", "w1")
 	s.on("w1", "echo '"+s.on("cp1", "cat /etc/kubernetes/pki/etcd/ca.crt")+"' >/etc/kubernetes/pki/ca.crt")
 	s.refused(because("CA hashes differ"), "cluster.yml")
-	s.play(s.role("kube_reset"), confirmed)
+
+	t.Log("at a terminal, a reset asks first")
+	if s.answer("no", s.role("kube_reset")) == nil {
+		t.Error("no was taken for yes")
+	}
+	s.on("cp1", "test -e /var/lib/etcd/member")
+	check(t, s.answer("yes", s.role("kube_reset")))
 	s.on("cp1", "test ! -e /var/lib/etcd/member")
+}
+
+// answer runs gplay at a terminal, and types a reply to its question.
+func (s *site) answer(reply string, args ...string) error {
+	s.Helper()
+	keyboard, terminal, err := pty.Open()
+	check(s.T, err)
+	defer keyboard.Close()
+	cmd, log := s.command(args...)
+	defer log.Close()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
+	check(s.T, s.lab.StartCommand(cmd))
+	check(s.T, terminal.Close())
+	screen := bufio.NewScanner(io.TeeReader(keyboard, log))
+	screen.Split(bufio.ScanWords)
+	asked := false
+	for screen.Scan() {
+		if screen.Text() == "Type" && !asked {
+			asked = true
+			_, err = keyboard.WriteString(reply + "\r")
+			check(s.T, err)
+		}
+	}
+	if !asked {
+		s.Errorf("gplay %s did not ask", strings.Join(args, " "))
+	}
+	return cmd.Wait()
 }

@@ -18,6 +18,7 @@ kube_containerd_config:
       disable_apparmor: true
       restrict_oom_score_adj: true
       disable_hugetlb_controller: true
+      max_concurrent_downloads: "{{ lab_downloads | default(3) | int }}"
 
 kube_kubelet_config:
   cgroupDriver: cgroupfs
@@ -35,10 +36,12 @@ kube_kubelet_config:
 
 kube_proxy_config:
   mode: nftables
+  nftables: {syncPeriod: "{{ lab_proxy_sync | default('30s') }}"}
   conntrack: {maxPerCore: 0, tcpCloseWaitTimeout: 0s, tcpEstablishedTimeout: 0s}
 
 # Three control planes share two cores with everything else.
 kube_cluster_config:
+  certificateValidityPeriod: "{{ lab_certificate_life | default('8760h') }}"
   etcd:
     local:
       extraArgs:
