@@ -105,9 +105,7 @@ func (r *run) outlineTasks(tasks []TaskOutline, nodes []playbook.Node) []TaskOut
 			tasks = r.outlineTasks(tasks, node.Body)
 		case *playbook.Task:
 			name := node.Action
-			if own := staticName(node); own != "" && node.Kind == playbook.IncludeRole {
-				name = own
-			} else if own != "" {
+			if own := staticName(node); own != "" {
 				name = node.Title(own)
 			}
 			if r.selection.Runs(node.Tags) {

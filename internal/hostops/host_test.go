@@ -215,8 +215,19 @@ func TestWrite(t *testing.T) {
 		if must(t, err); written.File.Perm != 0o4750 {
 			t.Errorf("the mode became %o", written.File.Perm)
 		}
-		wantFile(t, written.BackupFile, noise(300000))
 		wantNames(t, dir+"/a/b", "file", filepath.Base(written.BackupFile))
+		// Of three in a row, two share a second.
+		backups := []string{written.BackupFile}
+		for _, text := range []string{"newer", "newest"} {
+			write = content(path, []byte(text))
+			write.Backup = true
+			written, err = h.Write(t.Context(), write)
+			must(t, err)
+			backups = append(backups, written.BackupFile)
+		}
+		for i, old := range [][]byte{noise(300000), []byte("new"), []byte("newer")} {
+			wantFile(t, backups[i], old)
+		}
 	})
 }
 

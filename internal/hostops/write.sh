@@ -102,7 +102,10 @@ kept=$info
 unchanged || exit 90
 info=$kept
 if [ -n "$backup" ] && [ -e "$path" ]; then
-  backup=$path.$backup.$(date +%Y-%m-%d@%H:%M:%S)~
+  # Several writes can come within a second, and each keeps its own backup.
+  stamp=$(date +%Y-%m-%d@%H:%M:%S)~
+  while [ -e "$path.$backup.$stamp" ] || [ -L "$path.$backup.$stamp" ]; do backup=$((backup+1)); done
+  backup=$path.$backup.$stamp
   cp -p "$path" "$backup" || exit
 else backup=
 fi

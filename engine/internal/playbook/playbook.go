@@ -163,6 +163,8 @@ func (p *Play) Walk(visit func(*Task)) {
 // Title returns the name under which the task is shown, given its own name.
 func (t *Task) Title(name string) string {
 	switch {
+	case name != "" && t.Kind == IncludeRole:
+		return name
 	case name != "":
 	case t.Kind == IncludeRole:
 		return t.Action + " : " + value.Str(t.Args.Field("name"))
