@@ -14,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 
+	"gplay/internal/fileversion"
 	"gplay/internal/value"
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
@@ -29,12 +30,7 @@ const (
 
 // sources reads the controller's files, and sums each once for all hosts.
 type sources struct {
-	sums sync.Map // sourceKey to func() (digests, error)
-}
-
-type sourceKey struct {
-	path                  string
-	size, modified, inode int64
+	sums sync.Map // fileversion.Version to func() (digests, error)
 }
 
 type digests struct{ sha1, md5 string }
@@ -89,10 +85,12 @@ func (s *sources) load(t *modules.Task, file modules.LocalFile, decrypt bool) (p
 		Open: func() (io.ReadCloser, error) { return file.FS.Open(file.Name) }, Size: info.Size(), Name: file.Path,
 	}
 	sums := sync.OnceValues(func() (digests, error) { return digest(content) })
-	// A small file costs little, and may be rewritten within one tick of the clock.
-	if info.Size() > maxInlineSize {
-		key := sourceKey{file.Path, info.Size(), info.ModTime().UnixNano(), int64(describeLocal(info).Inode)}
-		shared, _ := s.sums.LoadOrStore(key, sums)
+	if info.Size() > maxInlineSize && !file.Embedded {
+		version, err := fileversion.Of(file.Path)
+		if err != nil {
+			return payload{}, err
+		}
+		shared, _ := s.sums.LoadOrStore(version, sums)
 		sums, _ = shared.(func() (digests, error))
 	}
 	return payload{content, sums}, nil

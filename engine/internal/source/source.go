@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"gplay/internal/fileversion"
 	"gplay/internal/value"
 )
 
@@ -83,26 +84,27 @@ func (f *Files) Read(path string) (data []byte, vaulted bool, err error) {
 	return data, true, nil
 }
 
-// version names one state of a file and one way to parse it. A task may write
-// a file that a later task reads again.
+// version names one state of a file and one way to parse it.
 type version[K comparable] struct {
-	path           string
-	size, modified int64
-	key            K
+	file fileversion.Version
+	key  K
 }
 
 // Cached returns what parse makes of the file at path, calling it once for
 // each key and each state of the file.
 func Cached[K comparable, T any](f *Files, path string, key K, parse func() (T, error)) (T, error) {
-	info, err := f.Stat(path)
-	if err == nil && info.Size() > value.MaxFileSize {
+	var err error
+	state := version[K]{fileversion.Embedded(path), key}
+	if !IsShipped(path) {
+		state.file, err = fileversion.Of(path)
+	}
+	if state.file.Size() > value.MaxFileSize {
 		err = fmt.Errorf("%s is larger than the limit of %d MiB", path, value.MaxFileSize>>20)
 	}
 	if err != nil {
 		var none T
 		return none, err
 	}
-	state := version[K]{path, info.Size(), info.ModTime().UnixNano(), key}
 	stored, found := f.parsed.Load(state)
 	if !found {
 		stored, _ = f.parsed.LoadOrStore(state, sync.OnceValues(parse))
