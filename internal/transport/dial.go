@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -13,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh/agent"
+
+	"gplay/internal/fileversion"
 )
 
 // dialer opens SSH connections, and holds what they share.
@@ -56,6 +59,17 @@ func (m *memo[T]) get(key string, load func() (T, error)) (T, error) {
 		m.values[key] = value
 	}
 	return value, err
+}
+
+// getFile loads a file once for each of its states, since a playbook may write
+// it. A pipe can be read only once.
+func (m *memo[T]) getFile(path string, load func(path string) (T, error)) (T, error) {
+	key := path
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		version, _ := fileversion.Of(path) // load reports the fault
+		key += fmt.Sprint(version)
+	}
+	return m.get(key, func() (T, error) { return load(path) })
 }
 
 func (m *memo[T]) forget(keys ...string) {

@@ -117,6 +117,11 @@ func (c *hostKeyCheck) vouching(marker string) []knownHost {
 func (c *hostKeyCheck) preferences() ([]string, error) {
 	algorithms, err := c.algorithms("hostkeyalgorithms", ssh.SupportedAlgorithms().HostKeys, ssh.InsecureAlgorithms().HostKeys)
 	known, authorities := c.vouching(""), c.vouching("cert-authority")
+	if known == nil && authorities == nil && c.choice("stricthostkeychecking", "ask") != "no" {
+		// The playbook itself may have added the host.
+		c.dialer.knownHosts.forget(c.userFiles...)
+		known, authorities = c.vouching(""), c.vouching("cert-authority")
+	}
 	rank := func(algorithm string) int {
 		keyType := algorithm
 		if strings.HasPrefix(algorithm, "rsa-sha2-") {

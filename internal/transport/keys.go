@@ -155,7 +155,7 @@ func (h *handshake) signers() ([]ssh.Signer, error) {
 }
 
 func (h *handshake) fileSigner(path string, held []ssh.Signer) (ssh.Signer, error) {
-	key, err := h.dialer.keys.get(path, func() (*keyFile, error) { return loadKeyFile(path) })
+	key, err := h.dialer.keys.getFile(path, loadKeyFile)
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func (s *optionSet) readConfig(ctx context.Context, file, base string, depth int
 	if depth > maxIncludeDepth {
 		return fmt.Errorf("%s: Include is nested more than %d deep", file, maxIncludeDepth)
 	}
-	options, err := s.dialer.configs.get(file, func() ([]option, error) { return loadConfig(file) })
+	options, err := s.dialer.configs.getFile(file, loadConfig)
 	active := true
 	for i := 0; i < len(options) && err == nil; i++ {
 		switch o := options[i]; {
