@@ -38,6 +38,7 @@ func Check(ctx context.Context, options Options) (*Findings, error) {
 	for play := range p.plays {
 		c.play(play)
 	}
+	c.faults = append(c.faults, p.checkPlugins())
 	findings := &Findings{Faults: faultsOf(c.faults...), Unchecked: faultsOf(c.unchecked...), Tasks: len(c.tasks)}
 	slices.SortStableFunc(findings.Faults, func(a, b Fault) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return findings, nil
@@ -165,6 +166,7 @@ func (c *checker) task(t *playbook.Task) {
 		}
 	}
 	if t.Module != nil {
+		c.fault(t.Pos, c.catalog.CheckRunnable(t.Module))
 		c.plainOptions(t)
 		c.sourceFile(t)
 	}

@@ -72,7 +72,7 @@ func load(ctx context.Context, options Options, lenient bool) (*project, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := loadError(inventoryErr, faults, p.loadPhases()); err != nil {
+	if err := loadError(inventoryErr, faults, p.loadPhases(), p.checkPlugins()); err != nil {
 		return nil, err
 	}
 	return p, loadError(p.selectTasks())
@@ -203,6 +203,8 @@ func (p *project) loadPlaybooks() (faults, err error) {
 	}
 	return faults, nil
 }
+
+func (p *project) checkPlugins() error { return p.catalog.Unasked(p.store.Library, p.warnOf) }
 
 func (p *project) loadSingleTask(task *SingleTask) error {
 	pos := value.Pos{Source: &value.Source{Name: "-a"}}

@@ -35,8 +35,8 @@ type Config struct {
 	SafeGroupNames            bool
 	HostPatternMismatch       string // warning, error or ignore
 
-	RolesPath, CollectionsPath, Library                      []string
-	FilterPlugins, TestPlugins, LookupPlugins, ActionPlugins []string
+	RolesPath, CollectionsPath, Library                                   []string
+	FilterPlugins, TestPlugins, LookupPlugins, ActionPlugins, VarsPlugins []string
 
 	// Forks and RemotePort are 0 when they are not set.
 	Forks, RemotePort                     int

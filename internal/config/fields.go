@@ -45,6 +45,7 @@ func (r *reader) searchPaths(c *Config) {
 	c.FilterPlugins = r.list("DEFAULT_FILTER_PLUGIN_PATH")
 	c.TestPlugins = r.list("DEFAULT_TEST_PLUGIN_PATH")
 	c.LookupPlugins = r.list("DEFAULT_LOOKUP_PLUGIN_PATH")
+	c.VarsPlugins = r.list("DEFAULT_VARS_PLUGIN_PATH")
 	c.ActionPlugins = r.list("DEFAULT_ACTION_PLUGIN_PATH")
 }
 

@@ -38,7 +38,7 @@ func readProgram(path string, options Options) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkRunnable(path); err != nil {
+	if err := CheckRunnable(path); err != nil {
 		return nil, err
 	}
 	content, err := os.ReadFile(path)
@@ -67,8 +67,8 @@ func readProgram(path string, options Options) (*program, error) {
 	return p, nil
 }
 
-// checkRunnable refuses a module that would run wrongly by itself.
-func checkRunnable(path string) error {
+// CheckRunnable refuses a module that would run wrongly by itself.
+func CheckRunnable(path string) error {
 	if filepath.Ext(path) == ".ps1" {
 		return errors.New("PowerShell modules are not supported")
 	}

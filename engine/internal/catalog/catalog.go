@@ -100,6 +100,11 @@ func (c *Catalog) Module(name string, search playbook.Search) (*modules.Module, 
 			}
 		}
 	}
+	for _, dir := range slices.Concat(c.subfolders("action_plugins"), c.config.ActionPlugins) {
+		if c.library(dir)[short] != "" {
+			return nil, actionPlugin(short)
+		}
+	}
 	for _, dir := range slices.Concat(joinEach(search.Dirs, "library"), c.config.Library) {
 		if path := c.library(dir)[short]; path != "" {
 			return c.load(short, path)
@@ -108,15 +113,14 @@ func (c *Catalog) Module(name string, search playbook.Search) (*modules.Module, 
 	if module := c.known[short]; module != nil {
 		return module, nil
 	}
-	for _, dir := range slices.Concat(c.subfolders("action_plugins"), c.config.ActionPlugins) {
-		if c.library(dir)[short] != "" {
-			return nil, fmt.Errorf("%q is an action plugin written in Python, which gplay cannot run", short)
-		}
-	}
 	if full := c.movedTo(short); full != "" {
 		return c.byFullName(full, 0)
 	}
 	return nil, c.unknown(name, "")
+}
+
+func actionPlugin(name string) error {
+	return fmt.Errorf("%q is an action plugin written in Python, which gplay cannot run", name)
 }
 
 func (c *Catalog) unknown(name, reason string) error {
@@ -159,4 +163,20 @@ func (c *Catalog) load(name, path string) (*modules.Module, error) {
 	module, err := external.Load(name, path, options)
 	c.loaded[path] = module
 	return module, err
+}
+
+// CheckRunnable returns the error that module, though it was found, will give
+// whenever it runs.
+func (c *Catalog) CheckRunnable(module *modules.Module) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for path, loaded := range c.loaded {
+		if loaded != module {
+			continue
+		}
+		if err := external.CheckRunnable(path); err != nil {
+			return fmt.Errorf("module %s: %w", module.Name, err)
+		}
+	}
+	return nil
 }

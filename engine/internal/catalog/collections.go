@@ -74,7 +74,7 @@ func (c *Catalog) byFullName(full string, redirects int) (*modules.Module, error
 		return c.byFullName(target, redirects+1)
 	}
 	if c.files.IsFile(filepath.Join(dir, "plugins", "action", name+".py")) {
-		return nil, fmt.Errorf("%q is an action plugin written in Python, which gplay cannot run", full)
+		return nil, actionPlugin(full)
 	}
 	return nil, c.unknown(full, " in "+dir)
 }
