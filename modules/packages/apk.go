@@ -14,7 +14,7 @@ var apkModule = modules.Define(modules.Info{
 	Name: "apk", Collection: "community.general", CheckMode: true,
 	Summary: "Installs, upgrades and removes packages with Alpine's apk.",
 	Notes: []string{
-		"`latest` also upgrades what the packages depend on. Check mode fetches no index.",
+		"`latest` also upgrades what the packages depend on. Check mode fetches no index, and predicts a removal, where Ansible fails.",
 		"The lab has no Alpine host: the tests use a stand-in that prints what apk does.",
 	},
 }, runApk)

@@ -13,13 +13,14 @@ var aptModule = modules.Define(modules.Info{
 	Summary: "Installs, upgrades and removes packages with apt-get.",
 	Notes: []string{
 		"aptitude is never used, and python3-apt is neither needed nor installed.",
-		"A package that is unpacked or half configured is finished by `present` and removed by `absent`, and either is a change.",
+		"A package that is unpacked or half configured is finished by `present` and removed by `absent`, and either is a change. `fixed` repairs dependencies even if the named packages are installed; Ansible then does nothing.",
+		"A name that only a foreign architecture has means that package, as it does to apt-get. Ansible finds none.",
 		"`deb` is installed by apt-get, with its dependencies. It fails rather than remove another package, unless `force` is set, or change a held one, unless `allow_change_held_packages` is. " + downloadNote,
 	},
 }, runApt)
 
 type aptArgs struct {
-	Names          []string     `arg:"name" aliases:"package,pkg" doc:"Packages, each as NAME, NAME=VERSION or NAME>=VERSION. A name may end in :ARCH. Names, and versions after =, may hold wildcards."`
+	Names          []string     `arg:"name" aliases:"package,pkg" doc:"Packages, each as NAME, NAME=VERSION or NAME>=VERSION. A name may end in :ARCH. Names may hold wildcards, and so may versions after =, which then mean the newest that matches."`
 	State          string       `arg:"state" default:"present" choices:"absent,build-dep,fixed,latest,present" doc:"latest also upgrades, build-dep installs what it takes to build the packages, and fixed also repairs broken dependencies."`
 	Deb            modules.Path `arg:"deb" doc:"A package file on the host, or its URL. Commas separate several files."`
 	Upgrade        string       `arg:"upgrade" default:"no" choices:"dist,full,no,safe,yes" doc:"Upgrade every package: yes and safe remove none, and dist and full may."`

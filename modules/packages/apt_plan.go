@@ -73,7 +73,8 @@ func (r *aptRun) expand(ctx context.Context) ([]aptSpec, error) {
 // settled reports whether dpkg's record alone shows that there is nothing to do.
 func (r *aptRun) settled(spec aptSpec) bool {
 	status := r.known.local[r.known.key(spec.name)]
-	return r.State != "latest" && status.installed() && spec.accepts(status.version)
+	// A version with wildcards stands for the newest one that matches.
+	return r.State != "latest" && !isGlob(spec.version) && status.installed() && spec.accepts(status.version)
 }
 
 // realName returns the key of a package, or of the only provider of a virtual one.

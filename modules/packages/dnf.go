@@ -12,7 +12,7 @@ import (
 var dnfNotes = []string{
 	"It runs the host's dnf and rpm programs. A package that rpm already has costs no run of dnf. yum 3, as on CentOS 7, is refused.",
 	"It is tested with dnf 4. With dnf 5 it is tested only against a stand-in that prints the documented output.",
-	"`latest` installs what is missing in one transaction, and upgrades the rest in another. `results` lists only the packages that come and go. " + downloadNote,
+	"`latest` installs what is missing in one transaction, and upgrades the rest in another. `results` lists only the packages that come and go, and module streams, whose change counts even if no package changes. " + downloadNote,
 }
 
 var dnfModule = modules.Define(modules.Info{

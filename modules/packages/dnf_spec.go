@@ -77,14 +77,15 @@ func (r *dnfRun) download(ctx context.Context, folder *scratch, specs []*dnfSpec
 // findDnfScript prints the first of the programs that the host has, and the file that it leads to.
 const findDnfScript = `for name; do have "$name" && echo "$name" && exec readlink -f "$(command -v "$name")"; done; need "$1"`
 
-// askRPM adds a query of the installed packages. A root that does not exist yet has none.
+// askRPM adds a query of the installed packages.
 func (r *dnfRun) askRPM(b *batch, script string, words ...string) *step {
-	return b.shell(`[ -d "$2" ] || exit 0`+"\n"+script, append([]string{"--root", r.InstallRoot}, words...)...)
+	return b.shell(script, append([]string{"--root", r.InstallRoot}, words...)...)
 }
 
 // look learns, in one trip, all that a task with nothing to do needs.
 func (r *dnfRun) look(ctx context.Context, programs []string, specs []*dnfSpec) error {
 	var look batch
+	look.shell(`[ -d "$1" ] || { printf 'Installroot %s must be a directory' "$1"; exit 1; }`, r.InstallRoot).must("")
 	found, installed := look.shell(findDnfScript, programs...).must(""), r.askRPM(&look, rpmListScript).must("")
 	answers := make([]*step, len(specs))
 	for i, spec := range specs {

@@ -16,7 +16,7 @@ var packageFactsModule = modules.Define(modules.Info{
 	Name: "package_facts", CheckMode: true,
 	Summary: "Lists the installed packages in the fact `packages`: for each name, a list with one entry a version.",
 	Notes: []string{
-		"An entry has `name`, `version` and `source`. apt adds `arch`, `category` and `origin`; rpm adds `release`, `epoch` and `arch`; apk adds `release`.",
+		"An entry has `name`, `version` and `source`. apt adds `arch`, `category` and `origin`; rpm adds `release`, `epoch` and `arch`, which are the text None if the package has none; apk adds `release`.",
 		"Those three are the managers. pacman, portage, pkg and pkg_info are refused.",
 	},
 }, runPackageFacts)
@@ -139,14 +139,7 @@ func installedOrigins(policy string) map[string]string {
 func rpmFacts(output string) []*modules.Map {
 	var entries []*modules.Map
 	for _, p := range parseRPMs(output) {
-		entry := value.MapOf("name", p.name, "version", p.version, "release", p.release, "epoch", nil, "arch", nil)
-		if p.epoch != "" {
-			entry.Set("epoch", p.epochNumber())
-		}
-		if p.arch != "" {
-			entry.Set("arch", p.arch)
-		}
-		entries = append(entries, entry)
+		entries = append(entries, value.MapOf("name", p.name, "version", p.version, "release", p.release, "epoch", cmp.Or(p.epoch, "None"), "arch", cmp.Or(p.arch, "None")))
 	}
 	return entries
 }
