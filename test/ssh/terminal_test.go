@@ -94,7 +94,9 @@ func (s *script) finish(args []string) {
 	fmt.Fprint(s.Stdout(), strings.ReplaceAll(t.shown(), "\r\n", "\n"))
 	s.wantCode(t.fault, args[0])
 	usage, _ := t.cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	if peak := int(usage.Maxrss >> 10); len(args) > 1 && runtime.GOOS == "linux" && peak > s.number(args[1]) {
+	// The race detector takes several times the memory that it watches.
+	measurable := runtime.GOOS == "linux" && !strings.Contains(os.Getenv("GOFLAGS"), "-race")
+	if peak := int(usage.Maxrss >> 10); len(args) > 1 && measurable && peak > s.number(args[1]) {
 		s.Fatalf("the peak memory is %d MB", peak)
 	}
 }
