@@ -3,7 +3,6 @@
 package commands
 
 import (
-	"context"
 	"time"
 
 	"gplay/modules"
@@ -14,15 +13,6 @@ func Modules() []*modules.Module {
 	return []*modules.Module{
 		commandModule, shellModule, rawModule, scriptModule, asyncStatusModule,
 		pingModule, pauseModule, waitForConnectionModule, rebootModule,
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gplay/internal/wait"
 	"gplay/modules"
 )
 
@@ -52,7 +53,7 @@ type waitResult struct {
 
 func waitForConnection(ctx context.Context, t *modules.Task, a *waitArgs) (*waitResult, error) {
 	began := time.Now()
-	err := sleep(ctx, seconds(a.Delay))
+	err := wait.For(ctx, seconds(a.Delay))
 	if err == nil {
 		wait := retry{host: t.Host, attempt: seconds(a.ConnectTimeout), pause: seconds(a.Sleep), limit: seconds(a.Timeout)}
 		err = wait.until(ctx, "ping module test", func(ctx context.Context) error {
@@ -86,7 +87,7 @@ func (r retry) until(ctx context.Context, what string, try func(context.Context)
 		case time.Now().Add(r.pause).After(deadline):
 			return fmt.Errorf("timed out waiting for %s: %s", what, err.Error())
 		}
-		if err := errors.Join(r.host.Reset(), sleep(ctx, r.pause)); err != nil {
+		if err := errors.Join(r.host.Reset(), wait.For(ctx, r.pause)); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gplay/internal/value"
+	"gplay/internal/wait"
 	"gplay/modules"
 )
 
@@ -45,7 +46,7 @@ func pause(ctx context.Context, t *modules.Task, a *pauseArgs) (*pauseResult, er
 	case a.Seconds != nil && a.Minutes != nil:
 		return nil, errors.New("parameters are mutually exclusive: minutes|seconds")
 	case amount != nil:
-		err = sleep(ctx, max(time.Second, time.Duration(*amount)*unit))
+		err = wait.For(ctx, max(time.Second, time.Duration(*amount)*unit))
 	default:
 		result.UserInput, err = t.Controller.Prompt(ctx, cmp.Or(a.Prompt, "Press enter to continue, Ctrl+C to interrupt")+":\n", a.Echo)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gplay/internal/wait"
 	"gplay/modules"
 )
 
@@ -71,7 +72,7 @@ func shutDown(ctx context.Context, host modules.Host, line string) error {
 }
 
 func (a *rebootArgs) awaitBoot(ctx context.Context, host modules.Host, oldBoot string) error {
-	if err := errors.Join(host.Reset(), sleep(ctx, seconds(a.PostRebootDelay))); err != nil {
+	if err := errors.Join(host.Reset(), wait.For(ctx, seconds(a.PostRebootDelay))); err != nil {
 		return err
 	}
 	wait := retry{host: host, attempt: seconds(a.ConnectTimeout), pause: time.Second, limit: seconds(a.RebootTimeout)}

@@ -11,6 +11,7 @@ import (
 
 	"gplay/internal/pyre"
 	"gplay/internal/value"
+	"gplay/internal/wait"
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
 )
@@ -116,28 +117,19 @@ func newWaiter(host modules.Host, a *waitArgs) (*waiter, error) {
 
 func seconds(n int) time.Duration { return time.Duration(min(n, math.MaxInt32)) * time.Second }
 
-func sleep(ctx context.Context, span time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(span):
-		return nil
-	}
-}
-
 func (w *waiter) wait(ctx context.Context) error {
-	if err := sleep(ctx, seconds(w.Delay)); err != nil {
+	if err := wait.For(ctx, seconds(w.Delay)); err != nil {
 		return err
 	}
 	if w.Port == 0 && w.Path == "" {
-		return sleep(ctx, seconds(w.Timeout))
+		return wait.For(ctx, seconds(w.Timeout))
 	}
 	met, awaited := w.condition()
 	for time.Now().Before(w.deadline) {
 		if done, err := met(ctx); done || err != nil {
 			return err
 		}
-		if err := sleep(ctx, seconds(w.Sleep)); err != nil {
+		if err := wait.For(ctx, seconds(w.Sleep)); err != nil {
 			return err
 		}
 	}

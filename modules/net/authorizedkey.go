@@ -85,7 +85,7 @@ func (a *authorizedKeyArgs) givenKeys(ctx context.Context, host modules.Host) ([
 		}
 	}
 	var keys []userKey
-	for i, line := range splitLines(text) {
+	for i, line := range fileops.SplitLines(text) {
 		if isComment(line) {
 			continue
 		}
@@ -137,7 +137,7 @@ func (a *authorizedKeyArgs) update(ctx context.Context, t *modules.Task, target 
 	if old := files[1]; old.Denied || old.Exists && !old.Readable {
 		return fileops.Outcome{}, fmt.Errorf("cannot read %s: permission denied", target.Path)
 	}
-	before := splitLines(string(files[1].Content))
+	before := fileops.SplitLines(string(files[1].Content))
 	if files[0].LinkTarget != "" && !a.Follow {
 		before = slices.DeleteFunc(before, func(line string) bool { return parseUserKey(line).blob == "" })
 	}
@@ -151,7 +151,7 @@ func (a *authorizedKeyArgs) update(ctx context.Context, t *modules.Task, target 
 			return fileops.Outcome{}, err
 		}
 	}
-	outcome, err := fileops.PutOver(ctx, t, target, files[0], fileops.Text(joinLines(after)))
+	outcome, err := fileops.PutOver(ctx, t, target, files[0], fileops.Text(fileops.JoinLines(after)))
 	if err == nil && !t.Check && !files[0].Exists {
 		_, err = fileops.Shell(ctx, t.Host, relabelScript, folder, fileops.Operand(target.Path))
 	}

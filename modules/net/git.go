@@ -190,7 +190,7 @@ func (r *repository) predict(v version) {
 	}
 	r.result.Changed = true
 	if r.task.Diff {
-		r.result.Diff = []modules.Diff{{Before: joinLines(splitLines(before)), After: v.commit + "\n"}}
+		r.result.Diff = []modules.Diff{{Before: fileops.JoinLines(fileops.SplitLines(before)), After: v.commit + "\n"}}
 	}
 }
 

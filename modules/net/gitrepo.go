@@ -112,7 +112,7 @@ func (r *repository) findVersion(ctx context.Context, name string) (version, err
 	}
 	out, err := r.run(ctx, dir, "ls-remote", "--symref", r.Repo, "HEAD", branch, tag, tag+"^{}")
 	commits := map[string]string{}
-	for _, line := range splitLines(string(out.Stdout)) {
+	for _, line := range fileops.SplitLines(string(out.Stdout)) {
 		commit, ref, _ := strings.Cut(line, "\t")
 		if target, isLink := strings.CutPrefix(commit, "ref: refs/heads/"); isLink {
 			commits["target of "+ref] = target

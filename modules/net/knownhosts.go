@@ -50,31 +50,17 @@ func runKnownHosts(ctx context.Context, t *modules.Task, a *knownHostsArgs) (*kn
 		return nil, err
 	}
 	outcome, err := fileops.Edit(ctx, t, fileops.Target{Path: string(a.Path)}, func(old modules.File) (string, error) {
-		before := splitLines(string(old.Content))
+		before := fileops.SplitLines(string(old.Content))
 		after := a.edit(slices.Clone(before), given)
 		if slices.Equal(before, after) {
 			return "", fileops.ErrLeave
 		}
-		return joinLines(after), nil
+		return fileops.JoinLines(after), nil
 	})
 	return &knownHostsResult{
 		Result: outcome.Result(), Name: a.Name, Key: orNone(a.Key), Path: string(a.Path), HashHost: a.HashHost, State: a.State,
 		Info: fileops.Describe(outcome.File),
 	}, err
-}
-
-func splitLines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-}
-
-func joinLines(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
 }
 
 func isComment(line string) bool {
@@ -84,7 +70,7 @@ func isComment(line string) bool {
 
 // givenLines checks the lines of the key option, and hashes them if asked.
 func (a *knownHostsArgs) givenLines() ([]string, error) {
-	lines := splitLines(strings.TrimSpace(strings.ReplaceAll(a.Key, "\r\n", "\n")))
+	lines := fileops.SplitLines(strings.TrimSpace(strings.ReplaceAll(a.Key, "\r\n", "\n")))
 	if !slices.ContainsFunc(lines, func(line string) bool { return !isComment(line) }) && (a.State == "present" || lines != nil) {
 		return nil, errors.New("no key specified for the host")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 var apkModule = modules.Define(modules.Info{
@@ -81,15 +82,15 @@ func (r *apkRun) apk(ctx context.Context, failure string, words ...string) error
 	for _, repository := range trimmed(r.Repositories) {
 		argv = append(argv, "--repository", repository, "--repositories-file", "/dev/null")
 	}
-	var change batch
-	s := change.exec(append(argv, words...)...).must(failure)
-	err := change.run(ctx, r.task)
+	change := newBatch()
+	s := change.Exec(append(argv, words...)...).Must(failure)
+	err := change.Run(ctx, r.task)
 	r.result.programOutput = r.result.with(s)
-	for _, m := range apkStep.FindAllStringSubmatch(s.stdout, -1) {
+	for _, m := range apkStep.FindAllStringSubmatch(s.Stdout, -1) {
 		r.result.Changed, r.result.Packages = true, append(r.result.Packages, m[1])
 	}
-	if r.task.Diff && apkStep.MatchString(s.stdout) {
-		r.result.Diff = append(r.result.Diff, modules.Diff{Prepared: s.stdout})
+	if r.task.Diff && apkStep.MatchString(s.Stdout) {
+		r.result.Diff = append(r.result.Diff, modules.Diff{Prepared: s.Stdout})
 	}
 	return err
 }
@@ -99,18 +100,18 @@ func apkName(constraint string) string { return constraint[:strings.IndexAny(con
 
 // look returns those of the names that are installed, and the world's constraints.
 func (r *apkRun) look(ctx context.Context) (installed, world []string, err error) {
-	var look batch
-	look.shell("need apk").must("")
-	listed := look.read(r.World)
-	var answers []*step
+	look := newBatch()
+	look.Shell("need apk").Must("")
+	listed := look.Read(r.World)
+	var answers []*shell.Step
 	for _, name := range r.Names {
-		answers = append(answers, look.exec("apk", "info", "--installed", "--", name))
+		answers = append(answers, look.Exec("apk", "info", "--installed", "--", name))
 	}
-	err = look.query(ctx, r.task)
+	err = look.Query(ctx, r.task)
 	for i, answer := range answers {
-		installed = append(installed, flagIf(answer.code == 0 && answer.text() != "", r.Names[i])...)
+		installed = append(installed, flagIf(answer.Code == 0 && answer.Text() != "", r.Names[i])...)
 	}
-	return installed, strings.Fields(listed.stdout), err
+	return installed, strings.Fields(listed.Stdout), err
 }
 
 func (r *apkRun) install(ctx context.Context) error {

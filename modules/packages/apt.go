@@ -106,16 +106,16 @@ func (r *aptRun) look(ctx context.Context) (listsTime, error) {
 	for _, spec := range r.specs {
 		names = append(names, spec.name)
 	}
-	var look batch
-	look.shell("need apt-get").must("")
+	look := newBatch()
+	look.Shell("need apt-get").Must("")
 	readDpkg := r.known.askDpkg(&look, names)
-	automatic, lists := look.shell(automaticScript).must(""), look.shell(listsTimeScript)
-	if err := look.query(ctx, r.task); err != nil {
+	automatic, lists := look.Shell(automaticScript).Must(""), look.Shell(listsTimeScript)
+	if err := look.Query(ctx, r.task); err != nil {
 		return listsTime{}, err
 	}
 	readDpkg()
-	r.known.readAutomatic(automatic.stdout)
-	return parseListsTime(lists.stdout), nil
+	r.known.readAutomatic(automatic.Stdout)
+	return parseListsTime(lists.Stdout), nil
 }
 
 // changesPackages reports whether the task is about more than apt's own files.

@@ -13,20 +13,20 @@ func (r *aptRun) installFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var read, look batch
+	read, look := newBatch(), newBatch()
 	for _, path := range paths {
-		read.exec("dpkg-deb", "--field", path, "Package", "Version", "Architecture").must("Unable to install package")
+		read.Exec("dpkg-deb", "--field", path, "Package", "Version", "Architecture").Must("Unable to install package")
 	}
-	if err := read.query(ctx, r.task); err != nil {
+	if err := read.Query(ctx, r.task); err != nil {
 		return err
 	}
 	var names, versions, operands []string
-	for _, s := range read.steps {
-		fields := controlFields(s.stdout)
+	for _, s := range read.Steps {
+		fields := controlFields(s.Stdout)
 		names, versions = append(names, fields["Package"]+":"+fields["Architecture"]), append(versions, fields["Version"])
 	}
 	readDpkg := r.known.askDpkg(&look, names)
-	if err := look.query(ctx, r.task); err != nil {
+	if err := look.Query(ctx, r.task); err != nil {
 		return err
 	}
 	readDpkg()
@@ -55,7 +55,7 @@ func (r *aptRun) debPaths(ctx context.Context, folder *scratch) ([]string, error
 		return []string{path}, err
 	}
 	paths := trimmed(strings.Split(string(r.Deb), ","))
-	var copies batch
+	copies := newBatch()
 	for i, path := range paths {
 		paths[i] = pick(path[0] == '/', path, "./"+path)
 		if !strings.HasSuffix(path, ".deb") {
@@ -63,9 +63,9 @@ func (r *aptRun) debPaths(ctx context.Context, folder *scratch) ([]string, error
 			if err != nil {
 				return nil, err
 			}
-			copies.exec("cp", paths[i], renamed).must("Unable to install package")
+			copies.Exec("cp", paths[i], renamed).Must("Unable to install package")
 			paths[i] = renamed
 		}
 	}
-	return paths, copies.query(ctx, r.task)
+	return paths, copies.Query(ctx, r.task)
 }

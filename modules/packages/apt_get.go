@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 // policyScript runs a command while policy-rc.d exits with $1. A stand-in that
@@ -29,20 +30,20 @@ func (r *aptRun) aptGet(ctx context.Context, verb string, flags []string, operan
 	}
 	argv = slices.Concat(argv, flagIf(r.task.Check, "--simulate"), flagIf(r.Force, "--force-yes"),
 		flagIf(r.AllowChangeHeld, "--allow-change-held-packages"), flags, []string{verb, "--"}, operands)
-	var change batch
-	var s *step
+	change := newBatch()
+	var s *shell.Step
 	if r.PolicyRcD != nil && !r.task.Check {
-		s = change.shell(policyScript, append([]string{strconv.Itoa(*r.PolicyRcD)}, argv...)...)
+		s = change.Shell(policyScript, append([]string{strconv.Itoa(*r.PolicyRcD)}, argv...)...)
 	} else {
-		s = change.exec(argv...)
+		s = change.Exec(argv...)
 	}
-	s.must(fmt.Sprintf("'apt-get %s' failed", strings.Join(append([]string{verb}, operands...), " ")))
-	err := change.runUnlocked(ctx, r.task, r.LockTimeout, func() bool { return aptIsLocked(s) })
+	s.Must(fmt.Sprintf("'apt-get %s' failed", strings.Join(append([]string{verb}, operands...), " ")))
+	err := runUnlocked(ctx, r.task, &change, r.LockTimeout, func() bool { return aptIsLocked(s) })
 	r.result.programOutput = r.result.with(s)
 	if aptIsLocked(s) {
 		err = fmt.Errorf("failed to lock apt for exclusive operation: %w", err)
 	}
-	return s.stdout, err
+	return s.Stdout, err
 }
 
 var (

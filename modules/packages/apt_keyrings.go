@@ -32,12 +32,12 @@ for file in "$parts"*.gpg "$parts"*.asc; do [ ! -f "$file" ] || printf '%s\n' "$
 func readKeyrings(ctx context.Context, t *modules.Task, only string) (*keyrings, error) {
 	paths := []string{only, only}
 	if only == "" {
-		var look batch
-		listed := look.shell(keyringsScript).must("")
-		if err := look.query(ctx, t); err != nil {
+		look := newBatch()
+		listed := look.Shell(keyringsScript).Must("")
+		if err := look.Query(ctx, t); err != nil {
 			return nil, err
 		}
-		paths = splitLines(listed.stdout)
+		paths = fileops.SplitLines(listed.Stdout)
 	}
 	files, err := readFiles(ctx, t, paths[1:])
 	if err != nil {

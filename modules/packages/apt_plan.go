@@ -124,12 +124,12 @@ func (r *aptRun) markManual(ctx context.Context, names []string) error {
 	if names == nil || r.task.Check {
 		return nil
 	}
-	var change batch
-	mark := change.exec(append([]string{"apt-mark", "manual", "--"}, names...)...)
-	err := change.query(ctx, r.task)
-	if err == nil && mark.code != 0 {
-		mark.failure = "'apt-mark manual' failed"
-		return mark.err()
+	change := newBatch()
+	mark := change.Exec(append([]string{"apt-mark", "manual", "--"}, names...)...)
+	err := change.Query(ctx, r.task)
+	if err == nil && mark.Code != 0 {
+		mark.Failure = "'apt-mark manual' failed"
+		return mark.Err()
 	}
 	return err
 }

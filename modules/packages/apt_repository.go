@@ -62,12 +62,12 @@ type sourceChange struct {
 }
 
 func runAptRepository(ctx context.Context, t *modules.Task, a *aptRepositoryArgs) (*aptRepositoryResult, error) {
-	var look batch
-	listed := look.shell(sourceListsScript).must("")
-	if err := look.query(ctx, t); err != nil {
+	look := newBatch()
+	listed := look.Shell(sourceListsScript).Must("")
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	lines := splitLines(listed.stdout)
+	lines := fileops.SplitLines(listed.Stdout)
 	codename, folder, paths := lines[0], lines[1], lines[2:]
 	source, name, archive, err := a.describe(codename)
 	if err != nil {
@@ -147,7 +147,7 @@ func (c *sourceChange) matches(wantEnabled bool) func(string) bool {
 
 func (c *sourceChange) find(paths []string, files []modules.File) (enabled, disabled []string) {
 	for i, file := range files {
-		lines := splitLines(string(file.Content))
+		lines := fileops.SplitLines(string(file.Content))
 		enabled = append(enabled, flagIf(slices.ContainsFunc(lines, c.matches(true)), paths[i])...)
 		disabled = append(disabled, flagIf(slices.ContainsFunc(lines, c.matches(false)), paths[i])...)
 	}
@@ -172,7 +172,7 @@ func (c *sourceChange) with(lines []string) []string {
 func (c *sourceChange) edit(ctx context.Context, target fileops.Target, change func([]string) []string) error {
 	var after string
 	outcome, err := editOrRemove(ctx, c.task, target, func(old modules.File) (string, error) {
-		c.undo[target.Path], after = old, joinLines(change(splitLines(string(old.Content))))
+		c.undo[target.Path], after = old, fileops.JoinLines(change(fileops.SplitLines(string(old.Content))))
 		return after, nil
 	})
 	absorb(&c.result.Result, outcome)

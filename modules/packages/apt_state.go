@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 // aptState is what dpkg and apt have said about some packages. A package's key
@@ -48,16 +50,16 @@ func (s *aptState) key(name string) string {
 }
 
 // askDpkg adds the questions about names to a batch. What it returns takes in the answers.
-func (s *aptState) askDpkg(b *batch, names []string) func() {
-	arch := b.exec("dpkg", "--print-architecture").must("")
+func (s *aptState) askDpkg(b *shell.Batch, names []string) func() {
+	arch := b.Exec("dpkg", "--print-architecture").Must("")
 	var bare []string
 	for _, name := range names {
 		bare = append(bare, withoutArch(name))
 	}
-	status := b.shell(debStatusScript, bare...).must("dpkg-query failed")
+	status := b.Shell(debStatusScript, bare...).Must("dpkg-query failed")
 	return func() {
-		s.arch = arch.text()
-		for _, line := range splitLines(status.stdout) {
+		s.arch = arch.Text()
+		for _, line := range fileops.SplitLines(status.Stdout) {
 			if words := strings.Fields(line); len(words) == 5 && words[3] != "not-installed" {
 				s.local[s.key(words[0])] = debStatus{words[3], words[4]}
 			}
@@ -76,7 +78,7 @@ func (s *aptState) readAutomatic(text string) {
 // controlFields reads the one-line fields of a record in Debian's control format.
 func controlFields(record string) map[string]string {
 	fields := map[string]string{}
-	for _, line := range splitLines(record) {
+	for _, line := range fileops.SplitLines(record) {
 		if name, text, found := strings.Cut(line, ": "); found {
 			fields[name] = text
 		}
@@ -89,14 +91,14 @@ func (s *aptState) askApt(ctx context.Context, t *modules.Task, release string, 
 	if len(names) == 0 {
 		return nil
 	}
-	var look batch
+	look := newBatch()
 	readDpkg := s.askDpkg(&look, names)
-	policy := look.exec(slices.Concat(aptCache(release), []string{"policy", "--"}, names)...).must("apt-cache failed")
-	if err := look.query(ctx, t); err != nil {
+	policy := look.Exec(slices.Concat(aptCache(release), []string{"policy", "--"}, names)...).Must("apt-cache failed")
+	if err := look.Query(ctx, t); err != nil {
 		return err
 	}
 	readDpkg()
-	s.readPolicy(policy.stdout)
+	s.readPolicy(policy.Stdout)
 	return nil
 }
 
@@ -109,7 +111,7 @@ var policyVersion = regexp.MustCompile(`^ (?:\*\*\*|   ) (\S+) (-?\d+)`)
 
 func (s *aptState) readPolicy(text string) {
 	offer := &aptOffer{}
-	for _, line := range splitLines(text) {
+	for _, line := range fileops.SplitLines(text) {
 		if name, isHeader := strings.CutSuffix(line, ":"); isHeader && !strings.HasPrefix(line, " ") {
 			offer = &aptOffer{virtual: true}
 			s.offered[s.key(name)] = offer
@@ -139,14 +141,14 @@ func (s *aptState) resolve(name string) string {
 
 // providers returns the packages that provide a virtual one.
 func (s *aptState) providers(ctx context.Context, t *modules.Task, name string) ([]string, error) {
-	var look batch
-	shown := look.exec(append(aptCache(""), "showpkg", "--", name)...).must("apt-cache failed")
-	if err := look.query(ctx, t); err != nil {
+	look := newBatch()
+	shown := look.Exec(append(aptCache(""), "showpkg", "--", name)...).Must("apt-cache failed")
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	_, list, _ := strings.Cut(shown.stdout, "\nReverse Provides:")
+	_, list, _ := strings.Cut(shown.Stdout, "\nReverse Provides:")
 	var own, foreign []string
-	for _, line := range splitLines(strings.TrimSpace(list)) {
+	for _, line := range fileops.SplitLines(strings.TrimSpace(list)) {
 		if provider, _, _ := strings.Cut(line, " "); strings.Contains(s.key(provider), ":") {
 			foreign = append(foreign, provider)
 		} else {
@@ -160,13 +162,13 @@ func (s *aptState) providers(ctx context.Context, t *modules.Task, name string) 
 func (s *aptState) matching(ctx context.Context, t *modules.Task, release, pattern string) ([]string, error) {
 	bare := withoutArch(pattern)
 	suffix := pattern[len(bare):]
-	var look batch
-	known := look.exec("apt-cache", "pkgnames", "--", bare[:strings.IndexAny(bare+"*", globCharacters)]).must("apt-cache failed")
-	if err := look.query(ctx, t); err != nil {
+	look := newBatch()
+	known := look.Exec("apt-cache", "pkgnames", "--", bare[:strings.IndexAny(bare+"*", globCharacters)]).Must("apt-cache failed")
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	var names []string
-	for _, name := range sortedSet(splitLines(known.stdout)) {
+	for _, name := range sortedSet(fileops.SplitLines(known.Stdout)) {
 		names = append(names, flagIf(matchGlob(bare, name), s.key(name+suffix))...)
 	}
 	err := s.askApt(ctx, t, release, names)

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"gplay/internal/wait"
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 // updateRetries are the options of the modules that run apt-get update.
@@ -34,29 +36,29 @@ func parseListsTime(text string) listsTime {
 	return listsTime{seconds, now - seconds, exact}
 }
 
-func aptIsLocked(s *step) bool {
-	return s.code != 0 && (strings.Contains(s.stderr, "E: Could not get lock") || strings.Contains(s.stderr, "locked by another process"))
+func aptIsLocked(s *shell.Step) bool {
+	return s.Code != 0 && (strings.Contains(s.Stderr, "E: Could not get lock") || strings.Contains(s.Stderr, "locked by another process"))
 }
 
 // updateLists runs apt-get update until it succeeds.
 func (r updateRetries) updateLists(ctx context.Context, t *modules.Task, lockTimeout int) (listsTime, error) {
-	var change batch
-	update := change.exec("apt-get", "--quiet", "update")
-	update.failure = "Failed to update apt cache"
-	after := change.shell(listsTimeScript)
+	change := newBatch()
+	update := change.Exec("apt-get", "--quiet", "update")
+	update.Failure = "Failed to update apt cache"
+	after := change.Shell(listsTimeScript)
 	for try := 1; ; try++ {
-		if err := change.runUnlocked(ctx, t, lockTimeout, func() bool { return aptIsLocked(update) }); err != nil {
+		if err := runUnlocked(ctx, t, &change, lockTimeout, func() bool { return aptIsLocked(update) }); err != nil {
 			return listsTime{}, err
 		}
 		// A source that cannot be reached is only a warning to apt-get.
-		if update.code == 0 && !strings.Contains(update.stderr, "Some index files failed to download") {
-			return parseListsTime(after.stdout), nil
+		if update.Code == 0 && !strings.Contains(update.Stderr, "Some index files failed to download") {
+			return parseListsTime(after.Stdout), nil
 		}
-		if try >= r.Retries || update.code == 127 || aptIsLocked(update) || strings.Contains(update.stderr, "Could not open lock file") {
-			return listsTime{}, update.err()
+		if try >= r.Retries || update.Code == 127 || aptIsLocked(update) || strings.Contains(update.Stderr, "Could not open lock file") {
+			return listsTime{}, update.Err()
 		}
 		seconds := min(math.Exp2(float64(try-1)), float64(r.MaxDelay)) + rand.Float64()
-		if err := pause(ctx, time.Duration(seconds*float64(time.Second))); err != nil {
+		if err := wait.For(ctx, time.Duration(seconds*float64(time.Second))); err != nil {
 			return listsTime{}, err
 		}
 	}

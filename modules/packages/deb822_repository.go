@@ -145,7 +145,7 @@ func (a *deb822Args) render() (string, error) {
 		switch name, text := field[0], strings.TrimSpace(field[1]); {
 		case name == "Signed-By" && a.hasInlineKey():
 			lines = append(lines, name+":")
-			for _, line := range splitLines(text) {
+			for _, line := range fileops.SplitLines(text) {
 				line = strings.TrimSpace(line)
 				lines = append(lines, "    "+pick(line == "", ".", line))
 			}
@@ -155,5 +155,5 @@ func (a *deb822Args) render() (string, error) {
 			lines = append(lines, name+": "+text)
 		}
 	}
-	return joinLines(lines), nil
+	return fileops.JoinLines(lines), nil
 }

@@ -11,6 +11,7 @@ import (
 	"gplay/internal/value"
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var debconfModule = modules.Define(modules.Info{
@@ -53,9 +54,10 @@ func runDebconf(ctx context.Context, t *modules.Task, a *debconfArgs) (*debconfR
 		return &debconfResult{Current: answers}, nil
 	}
 	if !t.Check {
-		change := batch{stdin: []byte(strings.Join([]string{a.Name, a.Question, a.Type, answer}, " ") + "\n")}
-		change.exec(append([]string{"debconf-set-selections"}, flagIf(a.Unseen, "--unseen")...)...).must("")
-		if err := change.query(ctx, t); err != nil {
+		change := newBatch()
+		change.Stdin = []byte(strings.Join([]string{a.Name, a.Question, a.Type, answer}, " ") + "\n")
+		change.Exec(append([]string{"debconf-set-selections"}, flagIf(a.Unseen, "--unseen")...)...).Must("")
+		if err := change.Query(ctx, t); err != nil {
 			return nil, err
 		}
 	}
@@ -111,17 +113,17 @@ func (a *debconfArgs) canonical(answer string) string {
 
 // look returns the package's answers, and what the task would replace, if that is set.
 func (a *debconfArgs) look(ctx context.Context, t *modules.Task) (answers map[string]string, old *string, err error) {
-	var look batch
-	shown, password := look.exec("debconf-show", a.Name).must(""), &step{}
+	look := newBatch()
+	shown, password := look.Exec("debconf-show", a.Name).Must(""), &shell.Step{}
 	if a.Type == "password" {
-		look.stdin = []byte("GET " + a.Question + "\n")
-		password = look.exec("debconf-communicate", a.Name)
+		look.Stdin = []byte("GET " + a.Question + "\n")
+		password = look.Exec("debconf-communicate", a.Name)
 	}
-	if err := look.query(ctx, t); err != nil {
+	if err := look.Query(ctx, t); err != nil {
 		return nil, nil, err
 	}
 	answers = map[string]string{}
-	for _, line := range splitLines(shown.stdout) {
+	for _, line := range fileops.SplitLines(shown.Stdout) {
 		question, answer, _ := strings.Cut(strings.TrimLeft(line, "* "), ":")
 		answers[question] = strings.TrimSpace(answer)
 		switch {
@@ -130,8 +132,8 @@ func (a *debconfArgs) look(ctx context.Context, t *modules.Task) (answers map[st
 			old = new(strconv.FormatBool(line[0] == '*'))
 		case a.Type != "password":
 			old = new(answers[question])
-		case password.code == 0:
-			old = new(strings.TrimSpace(strings.TrimPrefix(password.text(), "0")))
+		case password.Code == 0:
+			old = new(strings.TrimSpace(strings.TrimPrefix(password.Text(), "0")))
 		}
 	}
 	return answers, old, nil

@@ -8,6 +8,8 @@ import (
 
 	"gplay/internal/value"
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 // settings are the options of every run of dnf.
@@ -56,36 +58,36 @@ func (r *dnfRun) chooseRepos(ctx context.Context) error {
 var dnfLocked = regexp.MustCompile(`already locked by|Failed to obtain .*lock`)
 
 // try runs dnf, and then the steps that more adds. Its failure is no error.
-func (r *dnfRun) try(ctx context.Context, words []string, more func(*batch)) (*step, error) {
+func (r *dnfRun) try(ctx context.Context, words []string, more func(*shell.Batch)) (*shell.Step, error) {
 	if r.repoFlags == nil {
 		if err := r.chooseRepos(ctx); err != nil {
 			return nil, err
 		}
 	}
-	var change batch
-	s := change.exec(append(r.settings(), words...)...)
+	change := newBatch()
+	s := change.Exec(append(r.settings(), words...)...)
 	more(&change)
-	return s, change.runUnlocked(ctx, r.task, r.LockTimeout, func() bool { return s.code != 0 && dnfLocked.MatchString(s.stderr) })
+	return s, runUnlocked(ctx, r.task, &change, r.LockTimeout, func() bool { return s.Code != 0 && dnfLocked.MatchString(s.Stderr) })
 }
 
 // dnf runs a command that changes no package, and returns its output.
 func (r *dnfRun) dnf(ctx context.Context, words ...string) (string, error) {
-	s, err := r.try(ctx, words, func(*batch) {})
+	s, err := r.try(ctx, words, func(*shell.Batch) {})
 	switch {
 	case err != nil:
 		return "", err
-	case s.code != 0:
-		s.failure = "'dnf " + words[0] + "' failed"
-		return "", s.err()
+	case s.Code != 0:
+		s.Failure = "'dnf " + words[0] + "' failed"
+		return "", s.Err()
 	}
-	return s.stdout, nil
+	return s.Stdout, nil
 }
 
 func (r *dnfRun) repolist(ctx context.Context, which string) ([]string, error) {
 	out, err := r.dnf(ctx, "repolist", which)
 	_, table, _ := strings.Cut("\n"+out, "\nrepo id ")
 	var ids []string
-	for i, line := range splitLines(table) {
+	for i, line := range fileops.SplitLines(table) {
 		id, _, _ := strings.Cut(line, " ")
 		ids = append(ids, flagIf(i > 0 && id != "", id)...)
 	}
@@ -95,7 +97,7 @@ func (r *dnfRun) repolist(ctx context.Context, which string) ([]string, error) {
 // repoquery returns packages, and the repository of each.
 func (r *dnfRun) repoquery(ctx context.Context, words ...string) (packages []rpmPackage, repos []string, err error) {
 	out, err := r.dnf(ctx, append([]string{"repoquery", "--queryformat=%{name}|%{epoch}|%{version}|%{release}|%{arch}|%{repoid}\n"}, words...)...)
-	for _, line := range splitLines(out) {
+	for _, line := range fileops.SplitLines(out) {
 		for _, p := range parseRPMs(line) {
 			packages, repos = append(packages, p), append(repos, line[strings.LastIndex(line, "|")+1:])
 		}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"gplay/modules/internal/shell"
 )
 
 // dnfSpec is one item of dnf's option name.
@@ -78,33 +80,33 @@ func (r *dnfRun) download(ctx context.Context, folder *scratch, specs []*dnfSpec
 const findDnfScript = `for name; do have "$name" && echo "$name" && exec readlink -f "$(command -v "$name")"; done; need "$1"`
 
 // askRPM adds a query of the installed packages.
-func (r *dnfRun) askRPM(b *batch, script string, words ...string) *step {
-	return b.shell(script, append([]string{"--root", r.InstallRoot}, words...)...)
+func (r *dnfRun) askRPM(b *shell.Batch, script string, words ...string) *shell.Step {
+	return b.Shell(script, append([]string{"--root", r.InstallRoot}, words...)...)
 }
 
 // look learns, in one trip, all that a task with nothing to do needs.
 func (r *dnfRun) look(ctx context.Context, programs []string, specs []*dnfSpec) error {
-	var look batch
-	look.shell(`[ -d "$1" ] || { printf 'Installroot %s must be a directory' "$1"; exit 1; }`, r.InstallRoot).must("")
-	found, installed := look.shell(findDnfScript, programs...).must(""), r.askRPM(&look, rpmListScript).must("")
-	answers := make([]*step, len(specs))
+	look := newBatch()
+	look.Shell(`[ -d "$1" ] || { printf 'Installroot %s must be a directory' "$1"; exit 1; }`, r.InstallRoot).Must("")
+	found, installed := look.Shell(findDnfScript, programs...).Must(""), r.askRPM(&look, rpmListScript).Must("")
+	answers := make([]*shell.Step, len(specs))
 	for i, spec := range specs {
 		switch {
 		case spec.isFile():
-			answers[i] = look.exec("rpm", "-qp", "--nosignature", "--qf", rpmFormat, "--", spec.text).must("cannot read the package")
+			answers[i] = look.Exec("rpm", "-qp", "--nosignature", "--qf", rpmFormat, "--", spec.text).Must("cannot read the package")
 		case spec.operator == "" && !spec.isGroup():
 			answers[i] = r.askRPM(&look, `rpm "$@"`, "-q", "--nosignature", "--nodigest", "--qf", rpmFormat, "--whatprovides", "--", spec.text)
 		default:
-			answers[i] = &step{}
+			answers[i] = &shell.Step{}
 		}
 	}
-	if err := look.query(ctx, r.task); err != nil {
+	if err := look.Query(ctx, r.task); err != nil {
 		return err
 	}
-	program, file, _ := strings.Cut(found.text(), "\n")
-	r.program, r.isDnf5, r.installed = program, program == "dnf5" || path.Base(file) == "dnf5", withoutKeys(parseRPMs(installed.stdout))
+	program, file, _ := strings.Cut(found.Text(), "\n")
+	r.program, r.isDnf5, r.installed = program, program == "dnf5" || path.Base(file) == "dnf5", withoutKeys(parseRPMs(installed.Stdout))
 	for i, spec := range specs {
-		answer := parseRPMs(answers[i].stdout)
+		answer := parseRPMs(answers[i].Stdout)
 		if spec.isFile() {
 			if len(answer) != 1 {
 				return refusal("%s is not one package", spec.text)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 // dnfChanges is what a transaction does.
@@ -24,30 +26,30 @@ var (
 
 // transact runs a command that changes packages, or in check mode declines its plan, and notes the changes.
 func (r *dnfRun) transact(ctx context.Context, verb string, flags, operands []string) error {
-	var after *step
+	var after *shell.Step
 	downloads := slices.Contains(flags, "--downloadonly")
 	predicted := r.task.Check || downloads
-	s, err := r.try(ctx, slices.Concat([]string{verb}, flags, operands), func(b *batch) {
+	s, err := r.try(ctx, slices.Concat([]string{verb}, flags, operands), func(b *shell.Batch) {
 		if !predicted {
-			after = r.askRPM(b, rpmListScript).must("")
+			after = r.askRPM(b, rpmListScript).Must("")
 		}
 	})
 	if err != nil {
 		return err
 	}
-	declined := r.task.Check && dnfDeclined.MatchString(s.stderr)
-	failed := s.code != 0 && !declined && !dnfIdle.MatchString(s.stderr)
+	declined := r.task.Check && dnfDeclined.MatchString(s.Stderr)
+	failed := s.Code != 0 && !declined && !dnfIdle.MatchString(s.Stderr)
 	var changes dnfChanges
 	if !failed {
 		var understood bool
-		if changes, understood = r.parsePlan(s.stdout); declined && !understood {
+		if changes, understood = r.parsePlan(s.Stdout); declined && !understood {
 			r.result.Changed = true
 			r.result.Warnings = append(r.result.Warnings, "dnf printed no plan, so a change is assumed")
 		}
 	}
 	if !predicted {
 		// What rpm has now is the truth, also after a failure.
-		now := withoutKeys(parseRPMs(after.stdout))
+		now := withoutKeys(parseRPMs(after.Stdout))
 		changes.added, changes.removed, r.installed = lacking(now, r.installed), lacking(r.installed, now), now
 	}
 	r.report(changes, downloads)
@@ -79,28 +81,28 @@ func (r *dnfRun) report(changes dnfChanges, downloads bool) {
 		r.result.Results.Append(line)
 	}
 	if r.task.Diff && lines != nil {
-		r.result.Diff = append(r.result.Diff, modules.Diff{Prepared: joinLines(lines)})
+		r.result.Diff = append(r.result.Diff, modules.Diff{Prepared: fileops.JoinLines(lines)})
 	}
 }
 
 // explain words a failure as playbooks expect it.
-func (r *dnfRun) explain(s *step) error {
+func (r *dnfRun) explain(s *shell.Step) error {
 	r.result.Failures = []string{}
-	for _, m := range dnfNoMatch.FindAllStringSubmatch(s.stdout+"\n"+s.stderr, -1) {
+	for _, m := range dnfNoMatch.FindAllStringSubmatch(s.Stdout+"\n"+s.Stderr, -1) {
 		r.result.Failures = append(r.result.Failures, "No package "+m[1]+" available.")
 	}
-	said := s.stderr + s.stdout
+	said := s.Stderr + s.Stdout
 	switch {
 	case len(r.result.Failures) > 0 && !r.SkipBroken:
 		return refusal("Failed to install some of the specified packages")
 	case strings.Contains(said, "Problem"):
-		s.failure = "Depsolve Error occurred"
+		s.Failure = "Depsolve Error occurred"
 	case strings.Contains(said, "GPG check FAILED") || strings.Contains(said, "Signature verification failed"):
-		s.failure = "Failed to validate GPG signature"
+		s.Failure = "Failed to validate GPG signature"
 	default:
-		s.failure = "dnf failed"
+		s.Failure = "dnf failed"
 	}
-	return s.err()
+	return s.Err()
 }
 
 var dnfHeading = regexp.MustCompile(`^(Installing|Upgrading|Downgrading|Reinstalling|Removing|Enabling|Disabling|Switching|Resetting|Skipping)\b.*:$`)
@@ -110,7 +112,7 @@ func (r *dnfRun) parsePlan(output string) (changes dnfChanges, understood bool) 
 	table, _, _ := strings.Cut(output, "\nTransaction Summary")
 	var heading string
 	var row []string
-	for _, line := range splitLines(table) {
+	for _, line := range fileops.SplitLines(table) {
 		words := strings.Fields(line)
 		switch {
 		case !strings.HasPrefix(line, " "):

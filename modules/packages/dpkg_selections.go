@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
 )
 
 var dpkgSelectionsModule = modules.Define(modules.Info{
@@ -28,32 +29,33 @@ func runDpkgSelections(ctx context.Context, t *modules.Task, a *dpkgSelectionsAr
 	if err := singleWords("package name", a.Name); err != nil {
 		return nil, err
 	}
-	var look batch
-	shown := look.exec("dpkg", "--get-selections", a.Name).must("")
-	if err := look.query(ctx, t); err != nil {
+	look := newBatch()
+	shown := look.Exec("dpkg", "--get-selections", a.Name).Must("")
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	if shown.text() == "" || isGlob(a.Name) {
+	if shown.Text() == "" || isGlob(a.Name) {
 		return nil, refusal("Failed to find package '%s' to perform selection '%s'.", a.Name, a.Selection)
 	}
 	result := &dpkgSelectionsResult{Before: a.Selection, After: a.Selection}
 	// A name without an architecture stands for each one that is installed.
 	var before, after []string
-	for _, line := range splitLines(shown.stdout) {
+	for _, line := range fileops.SplitLines(shown.Stdout) {
 		if words := strings.Fields(line); len(words) == 2 && words[1] != a.Selection {
 			result.Before, result.Changed = words[1], true
 			before, after = append(before, words[0]+" "+words[1]), append(after, words[0]+" "+a.Selection)
 		}
 	}
 	if result.Changed && t.Diff {
-		result.Diff = []modules.Diff{{Before: joinLines(before), After: joinLines(after)}}
+		result.Diff = []modules.Diff{{Before: fileops.JoinLines(before), After: fileops.JoinLines(after)}}
 	}
 	if !result.Changed || t.Check {
 		return result, nil
 	}
-	change := batch{stdin: []byte(joinLines(after))}
-	change.exec("dpkg", "--set-selections").must("")
-	if err := change.query(ctx, t); err != nil {
+	change := newBatch()
+	change.Stdin = []byte(fileops.JoinLines(after))
+	change.Exec("dpkg", "--set-selections").Must("")
+	if err := change.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	return result, nil

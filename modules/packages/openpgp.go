@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"gplay/modules/internal/fileops"
 )
 
 // This file splits keyrings into keys (RFC 9580) and leaves their bytes as they
@@ -226,7 +228,7 @@ func formatKeys(keys []publicKey, armored bool) string {
 	for chunk := range slices.Chunk(packets, 48) {
 		lines = append(lines, base64.StdEncoding.EncodeToString(chunk))
 	}
-	return joinLines(append(lines, "="+base64.StdEncoding.EncodeToString(crc24(packets)), armorEnd))
+	return fileops.JoinLines(append(lines, "="+base64.StdEncoding.EncodeToString(crc24(packets)), armorEnd))
 }
 
 func crc24(data []byte) []byte {

@@ -10,6 +10,8 @@ import (
 
 	"gplay/internal/value"
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var packageFactsModule = modules.Define(modules.Info{
@@ -63,12 +65,12 @@ func runPackageFacts(ctx context.Context, t *modules.Task, a *packageFactsArgs) 
 	if err != nil {
 		return nil, err
 	}
-	var look batch
-	steps := map[string]*step{}
+	look := newBatch()
+	steps := map[string]*shell.Step{}
 	for _, name := range sortedSet(managers) {
-		steps[name] = look.shell(`have "$1" || exit 0; shift`+"\n"+packageListers[name].script, packageListers[name].program)
+		steps[name] = look.Shell(`have "$1" || exit 0; shift`+"\n"+packageListers[name].script, packageListers[name].program)
 	}
-	if err := look.query(ctx, t); err != nil {
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	packages := map[string][]*modules.Map{}
@@ -76,10 +78,10 @@ func runPackageFacts(ctx context.Context, t *modules.Task, a *packageFactsArgs) 
 		if slices.Index(managers, name) < i || a.Strategy == "first" && len(packages) > 0 {
 			continue
 		}
-		if steps[name].code != 0 {
-			return nil, fmt.Errorf("failed to list the packages of %s: %w", name, steps[name].err())
+		if steps[name].Code != 0 {
+			return nil, fmt.Errorf("failed to list the packages of %s: %w", name, steps[name].Err())
 		}
-		for _, entry := range packageListers[name].parse(steps[name].stdout) {
+		for _, entry := range packageListers[name].parse(steps[name].Stdout) {
 			entry.Set("source", name)
 			key := textField(entry, "name")
 			packages[key] = append(packages[key], entry)
@@ -103,7 +105,7 @@ func aptFacts(output string) []*modules.Map {
 	known := aptState{arch: arch}
 	origins := installedOrigins(policy)
 	var entries []*modules.Map
-	for _, line := range splitLines(records) {
+	for _, line := range fileops.SplitLines(records) {
 		fields := strings.Split(line, "\t")
 		if len(fields) != 4 || strings.HasSuffix(fields[1], " not-installed") || strings.HasSuffix(fields[1], " config-files") {
 			continue
@@ -121,7 +123,7 @@ var releaseOrigin = regexp.MustCompile(`^ +release (?:.*,)?o=([^,]*)`)
 func installedOrigins(policy string) map[string]string {
 	ofSource, ofPackage := map[string]string{}, map[string]string{}
 	var name, previous string
-	for _, line := range splitLines(policy) {
+	for _, line := range fileops.SplitLines(policy) {
 		_, source, _ := strings.Cut(strings.TrimSpace(line), " ")
 		_, previousSource, _ := strings.Cut(strings.TrimSpace(previous), " ")
 		if m := releaseOrigin.FindStringSubmatch(line); m != nil {
@@ -148,7 +150,7 @@ var apkNameVersion = regexp.MustCompile(`^(\S+)-([^-\s]+)-(r\d+)$|^(\S+)-([^-\s]
 
 func apkFacts(output string) []*modules.Map {
 	var entries []*modules.Map
-	for _, line := range splitLines(output) {
+	for _, line := range fileops.SplitLines(output) {
 		if m := apkNameVersion.FindStringSubmatch(line); m != nil {
 			entries = append(entries, value.MapOf("name", cmp.Or(m[1], m[4]), "version", cmp.Or(m[2], m[5]), "release", m[3]))
 		}

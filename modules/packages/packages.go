@@ -85,19 +85,4 @@ func pick[T any](condition bool, yes, no T) T {
 
 func flagIf(condition bool, words ...string) []string { return pick(condition, words, nil) }
 
-// splitLines returns the lines of a text, without their newlines.
-func splitLines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-}
-
-func joinLines(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
-}
-
 func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -12,6 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 var pipModule = modules.Define(modules.Info{
@@ -133,8 +134,8 @@ func pipSpecs(names []string, version string) ([]string, error) {
 const pipScript = `[ -z "$1" ] || cd -- "$1" || exit; [ -z "$2" ] || umask "$2"; [ -z "$3" ] || export PIP_BREAK_SYSTEM_PACKAGES=1
 shift 3; need "$1"; "$@"`
 
-func (r *pipRun) add(b *batch, argv ...string) *step {
-	return b.shell(pipScript, append([]string{string(r.Chdir), r.Umask, pick(r.BreakSystemPackages, "1", "")}, argv...)...)
+func (r *pipRun) add(b *shell.Batch, argv ...string) *shell.Step {
+	return b.Shell(pipScript, append([]string{string(r.Chdir), r.Umask, pick(r.BreakSystemPackages, "1", "")}, argv...)...)
 }
 
 // findPip chooses the program, and makes the virtual environment if it is missing.
@@ -149,15 +150,15 @@ func (r *pipRun) findPip(ctx context.Context) error {
 	}
 	folder := pick(r.Virtualenv[0] == '/', "", "./") + string(r.Virtualenv)
 	r.pip = []string{folder + "/bin/pip"}
-	var look, change batch
+	look, change := newBatch(), newBatch()
 	exists := r.add(&look, "test", "-e", folder+"/bin/activate")
-	if err := look.query(ctx, r.task); err != nil || exists.code == 0 {
+	if err := look.Query(ctx, r.task); err != nil || exists.Code == 0 {
 		return err
 	}
 	argv, err := r.virtualenvCommand()
 	if err == nil && !r.task.Check {
-		made := r.add(&change, append(argv, folder)...).must("")
-		err = change.run(ctx, r.task)
+		made := r.add(&change, append(argv, folder)...).Must("")
+		err = change.Run(ctx, r.task)
 		r.result.programOutput = r.result.with(made)
 	}
 	r.result.Changed = err == nil

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var (
@@ -21,25 +24,25 @@ func (r *pipRun) change(ctx context.Context) error {
 	// pip installs a checkout anew each time, so its own word is not enough for those.
 	reinstalls := r.Requirements != "" || slices.ContainsFunc(r.specs, pipVCS.MatchString)
 	compare := reinstalls || slices.ContainsFunc(r.extra, pipQuiet.MatchString)
-	var change batch
-	freeze := func() *step {
+	change := newBatch()
+	freeze := func() *shell.Step {
 		if !compare {
-			return &step{}
+			return &shell.Step{}
 		}
 		return r.add(&change, append(slices.Clone(r.pip), "freeze", "--all")...)
 	}
 	before, run, after := freeze(), r.add(&change, r.result.Command...), freeze()
-	if err := change.run(ctx, r.task); err != nil {
+	if err := change.Run(ctx, r.task); err != nil {
 		return err
 	}
 	r.result.programOutput = r.result.with(run)
-	said := pipChanged.MatchString(run.stdout)
-	if reinstalls && before.code == 0 && !r.installsElsewhere() {
+	said := pipChanged.MatchString(run.Stdout)
+	if reinstalls && before.Code == 0 && !r.installsElsewhere() {
 		said = false
 	}
-	r.result.Changed = r.result.Changed || said || before.stdout != after.stdout || r.State == "forcereinstall" && run.code == 0
-	if run.code != 0 {
-		return run.err()
+	r.result.Changed = r.result.Changed || said || before.Stdout != after.Stdout || r.State == "forcereinstall" && run.Code == 0
+	if run.Code != 0 {
+		return run.Err()
 	}
 	return nil
 }
@@ -63,28 +66,28 @@ func (r *pipRun) predict(ctx context.Context) error {
 			return err
 		}
 	}
-	var look batch
+	look := newBatch()
 	dry := r.add(&look, append(slices.DeleteFunc(slices.Clone(r.result.Command), pipQuiet.MatchString), "--dry-run")...)
-	if err := look.run(ctx, r.task); err != nil {
+	if err := look.Run(ctx, r.task); err != nil {
 		return err
 	}
-	r.result.Changed = dry.code != 0 || strings.Contains("\n"+dry.stdout, "\nWould install ")
-	if dry.code != 0 {
-		dry.failure = "pip cannot predict the outcome, so a change is assumed"
-		r.result.Warnings = append(r.result.Warnings, dry.err().Error())
+	r.result.Changed = dry.Code != 0 || strings.Contains("\n"+dry.Stdout, "\nWould install ")
+	if dry.Code != 0 {
+		dry.Failure = "pip cannot predict the outcome, so a change is assumed"
+		r.result.Warnings = append(r.result.Warnings, dry.Err().Error())
 	}
 	return nil
 }
 
 // predictByList answers from the installed packages alone, if it can.
 func (r *pipRun) predictByList(ctx context.Context) (known bool, err error) {
-	var look batch
-	listed := r.add(&look, append(slices.Clone(r.pip), "list", "--format=freeze", "--disable-pip-version-check")...).must("")
-	if err := look.query(ctx, r.task); err != nil {
+	look := newBatch()
+	listed := r.add(&look, append(slices.Clone(r.pip), "list", "--format=freeze", "--disable-pip-version-check")...).Must("")
+	if err := look.Query(ctx, r.task); err != nil {
 		return false, err
 	}
 	installed := map[string]string{}
-	for _, line := range splitLines(listed.stdout) {
+	for _, line := range fileops.SplitLines(listed.Stdout) {
 		name, version, _ := strings.Cut(line, "==")
 		installed[canonicalPipName(name)] = version
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gplay/modules/internal/fileops"
 )
 
 // rpmPackage is one build of a package. epoch and arch are empty if it has none.
@@ -20,7 +22,7 @@ const (
 // parseRPMs reads the lines that are in rpmFormat.
 func parseRPMs(text string) []rpmPackage {
 	var packages []rpmPackage
-	for _, line := range splitLines(strings.ReplaceAll(text, "|(none)", "|")) {
+	for _, line := range fileops.SplitLines(strings.ReplaceAll(text, "|(none)", "|")) {
 		if f := strings.Split(line, "|"); len(f) >= 5 {
 			packages = append(packages, rpmPackage{f[0], f[1], f[2], f[3], f[4]})
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 var rpmKeyModule = modules.Define(modules.Info{
@@ -32,30 +33,30 @@ const rpmKeysScript = `need rpm; rpm -qa --qf '\f%{NAME}-%{VERSION}-%{RELEASE}\n
 const rpmImportScript = `file=$(mktemp) || exit; trap 'rm -f "$file"' EXIT; cat >"$file" && rpm --import "$file"`
 
 func runRPMKey(ctx context.Context, t *modules.Task, a *rpmKeyArgs) (*modules.Result, error) {
-	var look, change batch
-	listed := look.shell(rpmKeysScript).must("")
-	if err := look.query(ctx, t); err != nil {
+	look, change := newBatch(), newBatch()
+	listed := look.Shell(rpmKeysScript).Must("")
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	if id, isID := parseKeyID(a.Key); isID {
-		installed := rpmKeyPackages(listed.stdout, id)
+		installed := rpmKeyPackages(listed.Stdout, id)
 		if a.State == "present" {
 			return &modules.Result{}, pick(installed == nil, refusal("When importing a key, a valid file must be given"), nil)
 		}
 		eraseRPMKeys(&change, installed)
-	} else if err := a.plan(ctx, t, listed.stdout, &change); err != nil {
+	} else if err := a.plan(ctx, t, listed.Stdout, &change); err != nil {
 		return nil, err
 	}
 	if !t.Check {
-		if err := change.query(ctx, t); err != nil {
+		if err := change.Query(ctx, t); err != nil {
 			return nil, err
 		}
 	}
-	return &modules.Result{Changed: len(change.steps) > 0}, nil
+	return &modules.Result{Changed: len(change.Steps) > 0}, nil
 }
 
 // plan compares the keys of a file or URL with those listed.
-func (a *rpmKeyArgs) plan(ctx context.Context, t *modules.Task, listed string, change *batch) error {
+func (a *rpmKeyArgs) plan(ctx context.Context, t *modules.Task, listed string, change *shell.Batch) error {
 	data, err := readSource(ctx, t, a.Key, a.ValidateCerts)
 	if err != nil {
 		return err
@@ -72,11 +73,11 @@ func (a *rpmKeyArgs) plan(ctx context.Context, t *modules.Task, listed string, c
 		if a.State == "absent" {
 			eraseRPMKeys(change, installed)
 		} else if installed == nil {
-			change.stdin = append(change.stdin, formatKeys([]publicKey{key}, true)...)
+			change.Stdin = append(change.Stdin, formatKeys([]publicKey{key}, true)...)
 		}
 	}
-	if change.stdin != nil {
-		change.shell(rpmImportScript).must("")
+	if change.Stdin != nil {
+		change.Shell(rpmImportScript).Must("")
 	}
 	return nil
 }
@@ -111,8 +112,8 @@ func rpmKeyPackages(listed, id string) []string {
 	return packages
 }
 
-func eraseRPMKeys(change *batch, packages []string) {
+func eraseRPMKeys(change *shell.Batch, packages []string) {
 	if packages != nil {
-		change.exec(append([]string{"rpm", "--erase", "--allmatches", "--"}, sortedSet(packages)...)...).must("")
+		change.Exec(append([]string{"rpm", "--erase", "--allmatches", "--"}, sortedSet(packages)...)...).Must("")
 	}
 }

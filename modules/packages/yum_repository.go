@@ -156,7 +156,7 @@ var (
 
 // setRepoSection returns a file's text with the section holding settings, or without it if they are nil.
 func setRepoSection(text, name string, settings map[string]string) string {
-	lines := splitLines(text)
+	lines := fileops.SplitLines(text)
 	start, end := findRepoSection(lines, name)
 	switch {
 	case start < 0 && settings == nil, start >= 0 && settings != nil && maps.Equal(parseRepoSettings(lines[start+1:end]), settings):
@@ -166,16 +166,16 @@ func setRepoSection(text, name string, settings map[string]string) string {
 			end++
 		}
 		lines = slices.Delete(lines, start, end)
-		return pick(slices.ContainsFunc(lines, repoHeader.MatchString), joinLines(lines), "")
+		return pick(slices.ContainsFunc(lines, repoHeader.MatchString), fileops.JoinLines(lines), "")
 	}
 	section := []string{"[" + name + "]"}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		section = append(section, key+" = "+strings.ReplaceAll(settings[key], "\n", "\n\t"))
 	}
 	if start >= 0 {
-		return joinLines(slices.Replace(lines, start, end, section...))
+		return fileops.JoinLines(slices.Replace(lines, start, end, section...))
 	}
-	return joinLines(slices.Concat(lines, flagIf(len(lines) > 0 && lines[len(lines)-1] != "", ""), section, []string{""}))
+	return fileops.JoinLines(slices.Concat(lines, flagIf(len(lines) > 0 && lines[len(lines)-1] != "", ""), section, []string{""}))
 }
 
 // findRepoSection returns where a section starts, or -1, and where its last setting ends.

@@ -10,6 +10,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 // BusyBox has no usermod or groupmod, and not always adduser. So on a host
@@ -31,7 +32,7 @@ func editRecords(ctx context.Context, t *modules.Task, path string, edit func(te
 		for i, r := range records {
 			lines[i] = r.String()
 		}
-		return joinLines(lines), err
+		return fileops.JoinLines(lines), err
 	})
 	return err
 }
@@ -96,7 +97,7 @@ func primaryUser(passwd, gid, except string) string {
 }
 
 // writeUser does what useradd, usermod, chpasswd and chage would, and adds what is left to b.
-func (u *user) writeUser(ctx context.Context, p *userPlan, b *batch) error {
+func (u *user) writeUser(ctx context.Context, p *userPlan, b *shell.Batch) error {
 	entry := u.passwd
 	if entry == nil {
 		entry = record{u.Name, "x", "", "", "", "/home/" + u.Name, pick(u.System, "/sbin/nologin", "/bin/sh")}
@@ -171,22 +172,22 @@ func (u *user) writeShadow(ctx context.Context, p *userPlan) error {
 }
 
 // followHome moves the home and hands it to the user's new ids, as usermod does.
-func (u *user) followHome(entry record, b *batch) {
+func (u *user) followHome(entry record, b *shell.Batch) {
 	if u.passwd == nil {
 		return
 	}
 	home, oldHome := entry.field(homeField), u.passwd.field(homeField)
 	if u.MoveHome && home != oldHome {
 		const move = `[ -d "$1" ] || exit 0; [ ! -e "$2" ] || { echo "directory $2 exists" >&2; exit 1; }; mkdir -p "$(dirname "$2")" && mv -- "$1" "$2"`
-		b.shell(move, oldHome, home).must("")
+		b.Shell(move, oldHome, home).Must("")
 	}
 	const handOver = `[ "$(stat -c %u "$1")" != "$2" ] || find "$1" -xdev "$3" "$4" -exec chown -h "$5" {} +`
 	oldUID, oldGID := u.passwd.field(idField), u.passwd.field(primaryGroupField)
 	if gid := entry.field(primaryGroupField); gid != oldGID {
-		b.shell(handOver, home, oldUID, "-group", oldGID, ":"+gid).must("")
+		b.Shell(handOver, home, oldUID, "-group", oldGID, ":"+gid).Must("")
 	}
 	if uid := entry.field(idField); uid != oldUID {
-		b.shell(handOver, home, oldUID, "-user", oldUID, uid).must("")
+		b.Shell(handOver, home, oldUID, "-user", oldUID, uid).Must("")
 	}
 }
 
@@ -208,7 +209,7 @@ func (u *user) writeMemberships(ctx context.Context, join, leave []string) error
 }
 
 // eraseUser does what userdel would, and adds what is left to b.
-func (u *user) eraseUser(ctx context.Context, b *batch) error {
+func (u *user) eraseUser(ctx context.Context, b *shell.Batch) error {
 	if err := u.writeMemberships(ctx, nil, u.memberships()); err != nil {
 		return err
 	}
@@ -224,7 +225,7 @@ func (u *user) eraseUser(ctx context.Context, b *batch) error {
 	}
 	if u.Remove {
 		const remove = `[ -d "$1" ] || exit 0; [ "$(stat -c %u "$1")" = "$2" ] && [ ! "$1" -ef / ] || { echo "$1 is not the user's own, so it stays" >&2; exit 1; }; rm -rf -- "$1"`
-		b.shell(remove, u.passwd.field(homeField), u.passwd.field(idField)).must("")
+		b.Shell(remove, u.passwd.field(homeField), u.passwd.field(idField)).Must("")
 	}
 	return nil
 }

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 // record is a line of passwd, shadow or group, split at its colons.
@@ -25,7 +28,7 @@ const (
 
 func parseRecords(text string) []record {
 	var records []record
-	for _, line := range splitLines(text) {
+	for _, line := range fileops.SplitLines(text) {
 		records = append(records, strings.Split(line, ":"))
 	}
 	return records
@@ -73,11 +76,11 @@ const accountToolScript = `have "$1" && exit; have busybox && exit 1
 printf 'Failed to find required executable "%s"\n' "$1" >&2; exit 127`
 
 // editsFiles reads the outcome of accountToolScript.
-func editsFiles(tool *step) (bool, error) {
-	if tool.code > 1 {
-		return false, tool.err()
+func editsFiles(tool *shell.Step) (bool, error) {
+	if tool.Code > 1 {
+		return false, tool.Err()
 	}
-	return tool.code == 1, nil
+	return tool.Code == 1, nil
 }
 
 // idRange limits the id that a new account is given.

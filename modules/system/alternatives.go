@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var alternativesModule = modules.Define(modules.Info{
@@ -64,7 +66,7 @@ var (
 func parseLinkGroup(text string) linkGroup {
 	group := linkGroup{manual: manualMode.MatchString(text), choices: map[string]*alternative{}}
 	links, last := map[string]modules.Path{}, &alternative{}
-	for _, line := range splitLines(text) {
+	for _, line := range fileops.SplitLines(text) {
 		if m := currentChoice.FindStringSubmatch(line); m != nil {
 			group.current = m[1]
 		} else if m := groupLink.FindStringSubmatch(line); m != nil {
@@ -86,12 +88,12 @@ func parseLinkGroup(text string) linkGroup {
 type alternativesChange struct {
 	*alternativesArgs
 	group linkGroup
-	steps batch
+	steps shell.Batch
 	said  []string
 }
 
 func (c *alternativesChange) call(said string, words ...string) {
-	c.steps.exec(append([]string{"update-alternatives"}, words...)...).must("")
+	c.steps.Exec(append([]string{"update-alternatives"}, words...)...).Must("")
 	c.said = append(c.said, said)
 }
 
@@ -99,24 +101,24 @@ func runAlternatives(ctx context.Context, t *modules.Task, a *alternativesArgs) 
 	if a.Path == "" && a.Family == "" {
 		return nil, errors.New("one of the following is required: path, family")
 	}
-	var look batch
-	display, exists := look.exec("update-alternatives", "--display", a.Name), look.shell(`[ -e "$1" ]`, string(a.Path))
-	if err := look.query(ctx, t); err != nil {
+	var look shell.Batch
+	display, exists := look.Exec("update-alternatives", "--display", a.Name), look.Shell(`[ -e "$1" ]`, string(a.Path))
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	if display.code == 127 {
-		return nil, display.err()
+	if display.Code == 127 {
+		return nil, display.Err()
 	}
-	c := &alternativesChange{alternativesArgs: a, group: parseLinkGroup(display.stdout)}
-	if err := c.plan(exists.ok()); err != nil {
+	c := &alternativesChange{alternativesArgs: a, group: parseLinkGroup(display.Stdout)}
+	if err := c.plan(exists.OK()); err != nil {
 		return nil, err
 	}
-	if err := c.steps.apply(ctx, t); err != nil {
+	if err := c.steps.Apply(ctx, t); err != nil {
 		return nil, err
 	}
 	result := &modules.Result{Changed: len(c.said) > 0, Msg: strings.Join(c.said, " ")}
 	if result.Changed && t.Diff {
-		result.Diff = []modules.Diff{{After: joinLines(c.said)}}
+		result.Diff = []modules.Diff{{After: fileops.JoinLines(c.said)}}
 	}
 	return result, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var cronModule = modules.Define(modules.Info{
@@ -78,7 +79,7 @@ func (a *cronArgs) check() error {
 }
 
 func (a *cronArgs) edit(text string) (crontab, error) {
-	table := crontab(splitLines(text))
+	table := crontab(fileops.SplitLines(text))
 	switch {
 	case a.Env && a.State == "absent":
 		return slices.DeleteFunc(table, setsVariable(a.Name)), nil
@@ -102,20 +103,20 @@ var (
 )
 
 func (a *cronArgs) read(ctx context.Context, t *modules.Task) (string, error) {
-	var look batch
-	var table *step
+	var look shell.Batch
+	var table *shell.Step
 	if a.File != "" {
-		table = look.read(a.path())
+		table = look.Read(a.path())
 	} else {
-		table = look.shell(crontabPrelude+`crontab ${user:+-u "$user"} -l`, a.User)
+		table = look.Shell(crontabPrelude+`crontab ${user:+-u "$user"} -l`, a.User)
 	}
-	if err := look.query(ctx, t); err != nil {
+	if err := look.Query(ctx, t); err != nil {
 		return "", err
 	}
-	if !table.ok() && (table.code != 1 || !noCrontab.MatchString(table.stderr)) {
-		return "", fmt.Errorf("unable to read the crontab: %w", table.err())
+	if !table.OK() && (table.Code != 1 || !noCrontab.MatchString(table.Stderr)) {
+		return "", fmt.Errorf("unable to read the crontab: %w", table.Err())
 	}
-	return table.stdout, nil
+	return table.Stdout, nil
 }
 
 func runCron(ctx context.Context, t *modules.Task, a *cronArgs) (*cronResult, error) {
@@ -135,8 +136,8 @@ func runCron(ctx context.Context, t *modules.Task, a *cronArgs) (*cronResult, er
 		result.Warnings = []string{fmt.Sprintf("cron may ignore the file %q: its name should hold only letters, digits, underscores and hyphens", name)}
 	}
 	// cron ignores a last line that has no newline.
-	text := joinLines(table)
-	if text == old || (a.State == "absent" && text == joinLines(splitLines(old))) {
+	text := fileops.JoinLines(table)
+	if text == old || (a.State == "absent" && text == fileops.JoinLines(fileops.SplitLines(old))) {
 		return result, nil
 	}
 	if !t.Check {
@@ -152,24 +153,24 @@ func runCron(ctx context.Context, t *modules.Task, a *cronArgs) (*cronResult, er
 }
 
 func (a *cronArgs) write(ctx context.Context, t *modules.Task, old, text string) (backupFile string, err error) {
-	var b batch
-	backup := &step{}
+	var b shell.Batch
+	backup := &shell.Step{}
 	if a.Backup {
-		backup = b.shell(`file=$(mktemp /tmp/crontabXXXXXX) && printf %s "$1" >"$file" && echo "$file"`, old).must("Failed to keep a backup")
+		backup = b.Shell(`file=$(mktemp /tmp/crontabXXXXXX) && printf %s "$1" >"$file" && echo "$file"`, old).Must("Failed to keep a backup")
 	}
 	if a.File == "" {
-		b.shell(crontabPrelude+`printf %s "$2" | crontab ${user:+-u "$user"} -`, a.User, text).must("Failed to install new cronfile")
+		b.Shell(crontabPrelude+`printf %s "$2" | crontab ${user:+-u "$user"} -`, a.User, text).Must("Failed to install new cronfile")
 	}
-	if err := b.run(ctx, t); err != nil || a.File == "" {
-		return backup.text(), err
+	if err := b.Run(ctx, t); err != nil || a.File == "" {
+		return backup.Text(), err
 	}
 	if strings.TrimSpace(text) == "" {
 		_, err = fileops.Remove(ctx, t, a.path())
 	} else {
 		_, err = fileops.Edit(ctx, t, fileops.Target{Path: a.path(), NewMode: fileops.Octal(0o644)}, func(now modules.File) (string, error) {
 			table, err := a.edit(string(now.Content))
-			return joinLines(table), err
+			return fileops.JoinLines(table), err
 		})
 	}
-	return backup.text(), err
+	return backup.Text(), err
 }

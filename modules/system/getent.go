@@ -8,6 +8,8 @@ import (
 
 	"gplay/internal/value"
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var getentModule = modules.Define(modules.Info{
@@ -45,9 +47,9 @@ esac
 KEY=$1 awk -F: -v db="$database" '$1 "" == ENVIRON["KEY"] || (db !~ /shadow/ && $3 "" == ENVIRON["KEY"]) { print; found = 1; exit }
 	END { exit found ? 0 : 2 }' "/etc/$database"`
 
-// getent adds a query. It works on the account files if the host has no getent.
-func (b *batch) getent(database, service string, key ...string) *step {
-	return b.shell(getentScript, append([]string{database, service}, key...)...)
+// addGetent adds a query. It works on the account files if the host has no getent.
+func addGetent(b *shell.Batch, database, service string, key ...string) *shell.Step {
+	return b.Shell(getentScript, append([]string{database, service}, key...)...)
 }
 
 func runGetent(ctx context.Context, t *modules.Task, a *getentArgs) (*modules.Result, error) {
@@ -55,16 +57,16 @@ func runGetent(ctx context.Context, t *modules.Task, a *getentArgs) (*modules.Re
 	if a.Key != nil {
 		keys = append(keys, *a.Key)
 	}
-	var look batch
-	query := look.getent(a.Database, a.Service, keys...)
-	if err := look.query(ctx, t); err != nil {
+	var look shell.Batch
+	query := addGetent(&look, a.Database, a.Service, keys...)
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	fact := "getent_" + a.Database
 	//nolint:staticcheck,revive // Ansible's words
-	switch query.code {
+	switch query.Code {
 	case 0:
-		return &modules.Result{Facts: value.MapOf(fact, a.parse(query.stdout))}, nil
+		return &modules.Result{Facts: value.MapOf(fact, a.parse(query.Stdout))}, nil
 	case getentUnknownDatabase:
 		return nil, errors.New("Missing arguments, or database unknown.")
 	case getentCannotList:
@@ -76,7 +78,7 @@ func runGetent(ctx context.Context, t *modules.Task, a *getentArgs) (*modules.Re
 		}
 		return &modules.Result{Msg: missing, Facts: value.MapOf(fact, value.MapOf(*a.Key, nil))}, nil
 	}
-	return nil, query.err()
+	return nil, query.Err()
 }
 
 // parse maps each first field to the others, or to a list of such lists if it recurs.
@@ -86,7 +88,7 @@ func (a *getentArgs) parse(text string) *modules.Map {
 		separator = ":"
 	}
 	entries, records := value.NewMap(0), map[string][][]string{}
-	for _, line := range splitLines(text) {
+	for _, line := range fileops.SplitLines(text) {
 		fields := pick(separator == "", strings.Fields(line), strings.Split(line, separator))
 		if len(fields) == 0 {
 			continue

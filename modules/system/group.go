@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 const (
@@ -50,13 +51,13 @@ func runGroup(ctx context.Context, t *modules.Task, a *groupArgs) (*groupResult,
 	if err := plainName("group name", a.Name, ":,"); err != nil {
 		return nil, err
 	}
-	var look batch
-	tool, entry := look.shell(accountToolScript, "groupadd"), look.getent("group", accountSource(a.Local), a.Name)
-	if err := look.query(ctx, t); err != nil {
+	var look shell.Batch
+	tool, entry := look.Shell(accountToolScript, "groupadd"), addGetent(&look, "group", accountSource(a.Local), a.Name)
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	result, changes := &groupResult{Name: a.Name, State: a.State}, newChanges()
-	group := findRecord(entry.stdout, nameField, a.Name)
+	group := findRecord(entry.Stdout, nameField, a.Name)
 	needed := changes.note("state", pick(group != nil, "present", "absent"), a.State)
 	if group != nil && a.State == "present" && a.GID != nil {
 		needed = changes.note("gid", group.number(idField), *a.GID)
@@ -92,11 +93,11 @@ func (a *groupArgs) callTools(ctx context.Context, t *modules.Task, old record) 
 	default:
 		argv = append([]string{"groupmod"}, id...)
 	}
-	var b batch
-	b.exec(append(argv, a.Name)...).must("")
-	entry := b.getent("group", accountSource(a.Local), a.Name)
-	err := b.run(ctx, t)
-	return findRecord(entry.stdout, nameField, a.Name), err
+	var b shell.Batch
+	b.Exec(append(argv, a.Name)...).Must("")
+	entry := addGetent(&b, "group", accountSource(a.Local), a.Name)
+	err := b.Run(ctx, t)
+	return findRecord(entry.Stdout, nameField, a.Name), err
 }
 
 func (a *groupArgs) editFiles(ctx context.Context, t *modules.Task, old record) (record, error) {
@@ -104,12 +105,12 @@ func (a *groupArgs) editFiles(ctx context.Context, t *modules.Task, old record) 
 		gid, err := writeGroup(ctx, t, a)
 		return record{a.Name}.with(idField, strconv.Itoa(gid)), err
 	}
-	var look batch
-	users := look.read(passwdFile)
-	if err := look.query(ctx, t); err != nil {
+	var look shell.Batch
+	users := look.Read(passwdFile)
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	if name := primaryUser(users.stdout, old.field(idField), ""); name != "" && !a.Force {
+	if name := primaryUser(users.Stdout, old.field(idField), ""); name != "" && !a.Force {
 		return nil, fmt.Errorf("cannot remove the primary group of user '%s'", name)
 	}
 	return nil, deleteRecord(ctx, t, groupFile, a.Name)

@@ -10,6 +10,7 @@ import (
 	"gplay/internal/value"
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var hostnameModule = modules.Define(modules.Info{
@@ -58,34 +59,34 @@ func runHostname(ctx context.Context, t *modules.Task, a *hostnameArgs) (*hostna
 		return nil, fmt.Errorf("%q is not a valid host name: it takes up to 64 letters, digits, dots and hyphens", a.Name)
 	}
 	file := nameFileFor(a.Use)
-	var look batch
-	systemd, kept, names := look.shell(hasSystemd+` && have hostnamectl`), look.read(file.path), look.shell(namesScript)
-	if err := look.query(ctx, t); err != nil {
+	var look shell.Batch
+	systemd, kept, names := look.Shell(hasSystemd+` && have hostnamectl`), look.Read(file.path), look.Shell(namesScript)
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	current, _, _ := strings.Cut(names.stdout, "\n")
-	permanent := file.get(splitLines(kept.stdout))
+	current, _, _ := strings.Cut(names.Stdout, "\n")
+	permanent := file.get(fileops.SplitLines(kept.Stdout))
 	result := &hostnameResult{Name: a.Name}
 	result.Changed = current != a.Name || permanent != a.Name
 	if result.Changed && t.Diff {
 		result.Diff = []modules.Diff{{Before: "hostname = " + pick(current != a.Name, current, permanent) + "\n", After: "hostname = " + a.Name + "\n"}}
 	}
 	if result.Changed && !t.Check {
-		var change batch
-		if a.Use == "systemd" || (systemd.ok() && slices.Contains([]string{"", "debian", "generic"}, a.Use)) {
-			change.exec("hostnamectl", "--transient", "set-hostname", a.Name).must("")
-			change.exec("hostnamectl", "--pretty", "--static", "set-hostname", a.Name).must("")
-		} else if err := file.write(ctx, t, kept.stdout, a.Name); err != nil {
+		var change shell.Batch
+		if a.Use == "systemd" || (systemd.OK() && slices.Contains([]string{"", "debian", "generic"}, a.Use)) {
+			change.Exec("hostnamectl", "--transient", "set-hostname", a.Name).Must("")
+			change.Exec("hostnamectl", "--pretty", "--static", "set-hostname", a.Name).Must("")
+		} else if err := file.write(ctx, t, kept.Stdout, a.Name); err != nil {
 			return nil, err
 		}
 		// hostnamed leaves the kernel's name alone if its own records did not change.
-		change.shell(`[ "$(uname -n)" = "$1" ] || hostname "$1"`, a.Name).must("")
-		names = change.shell(namesScript)
-		if err := change.run(ctx, t); err != nil {
+		change.Shell(`[ "$(uname -n)" = "$1" ] || hostname "$1"`, a.Name).Must("")
+		names = change.Shell(namesScript)
+		if err := change.Run(ctx, t); err != nil {
 			return nil, err
 		}
 	}
-	result.Facts = hostnameFacts(a.Name, names.stdout)
+	result.Facts = hostnameFacts(a.Name, names.Stdout)
 	return result, nil
 }
 

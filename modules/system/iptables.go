@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var iptablesModule = modules.Define(modules.Info{
@@ -53,15 +55,15 @@ type firewall struct {
 	*iptablesArgs
 	program       string
 	rule          rule
-	listing, test *step
+	listing, test *shell.Step
 }
 
-func (f *firewall) call(b *batch, verb string, words ...string) *step {
+func (f *firewall) call(b *shell.Batch, verb string, words ...string) *shell.Step {
 	argv := []string{f.program, "-t", f.Table}
 	if f.Wait != nil {
 		argv = append(append(argv, "-w"), strings.Fields(*f.Wait)...)
 	}
-	return b.exec(slices.Concat(argv, []string{verb}, flagIf(f.Chain != "", f.Chain), words)...)
+	return b.Exec(slices.Concat(argv, []string{verb}, flagIf(f.Chain != "", f.Chain), words)...)
 }
 
 func (a *iptablesArgs) check() error {
@@ -80,7 +82,7 @@ func runIptables(ctx context.Context, t *modules.Task, a *iptablesArgs) (*iptabl
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	var look, change batch
+	var look, change shell.Batch
 	var firewalls []*firewall
 	for _, program := range slices.Concat(flagIf(a.IPVersion != "ipv6", "iptables"), flagIf(a.IPVersion != "ipv4", "ip6tables")) {
 		f := &firewall{iptablesArgs: a, program: program, rule: a.words(program == "ip6tables")}
@@ -89,7 +91,7 @@ func runIptables(ctx context.Context, t *modules.Task, a *iptablesArgs) (*iptabl
 		}
 		firewalls = append(firewalls, f)
 	}
-	if err := look.query(ctx, t); err != nil {
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	for _, f := range firewalls {
@@ -102,26 +104,26 @@ func runIptables(ctx context.Context, t *modules.Task, a *iptablesArgs) (*iptabl
 		Rule: strings.Join(firewalls[0].rule, " "), State: a.State, ManageChain: a.ManageChain, Wait: a.Wait,
 	}
 	var commands []string
-	for _, s := range change.steps {
-		commands = append(commands, strings.Join(s.must("").words, " "))
+	for _, s := range change.Steps {
+		commands = append(commands, strings.Join(s.Must("").Words, " "))
 	}
-	if err := change.apply(ctx, t); err != nil {
+	if err := change.Apply(ctx, t); err != nil {
 		result.toolFailure = describeFailure(err)
 		return result, err
 	}
 	if result.Changed = len(commands) > 0; result.Changed && t.Diff {
-		result.Diff = []modules.Diff{{After: joinLines(commands)}}
+		result.Diff = []modules.Diff{{After: fileops.JoinLines(commands)}}
 	}
 	return result, nil
 }
 
 // plan adds the calls that are needed. In check mode a missing chain may be an earlier task's to make.
-func (f *firewall) plan(b *batch, check bool) error {
+func (f *firewall) plan(b *shell.Batch, check bool) error {
 	const noSuchChain = 1
-	hasChain, listed := f.listing.ok(), "\n"+f.listing.stdout
+	hasChain, listed := f.listing.OK(), "\n"+f.listing.Stdout
 	switch {
-	case f.listing.code > noSuchChain || (!hasChain && (f.Flush || f.Policy != "") && !check):
-		return f.listing.err()
+	case f.listing.Code > noSuchChain || (!hasChain && (f.Flush || f.Policy != "") && !check):
+		return f.listing.Err()
 	case f.Flush:
 		if strings.Contains(listed, "\n-A ") {
 			f.call(b, "-F")
@@ -143,24 +145,24 @@ func (f *firewall) plan(b *batch, check bool) error {
 	return nil
 }
 
-func (f *firewall) planRemoval(b *batch, hasChain bool) error {
+func (f *firewall) planRemoval(b *shell.Batch, hasChain bool) error {
 	const badRule = 2 // also for a jump to a chain that is gone
 	switch {
 	case f.test == nil && hasChain && f.ManageChain:
 		f.call(b, "-X")
-	case f.test != nil && f.test.ok():
+	case f.test != nil && f.test.OK():
 		f.call(b, "-D", f.rule...)
-	case f.test != nil && f.test.code > badRule:
-		return f.test.err()
+	case f.test != nil && f.test.Code > badRule:
+		return f.test.Err()
 	}
 	return nil
 }
 
-func (f *firewall) planAddition(b *batch, hasChain bool) {
+func (f *firewall) planAddition(b *shell.Batch, hasChain bool) {
 	if !hasChain && f.ManageChain {
 		f.call(b, "-N")
 	}
-	if f.test == nil || f.test.ok() {
+	if f.test == nil || f.test.OK() {
 		return
 	}
 	counters := strings.Fields(strings.ReplaceAll(f.Counters, ",", " "))

@@ -9,21 +9,6 @@ import (
 	"gplay/modules/internal/fileops"
 )
 
-// splitLines returns the lines of a file, without their newlines.
-func splitLines(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-}
-
-func joinLines(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
-}
-
 // setLine replaces every line that matches, or appends one if none does.
 func setLine(lines []string, matches func(string) bool, line string) []string {
 	if !slices.ContainsFunc(lines, matches) {
@@ -40,11 +25,11 @@ func setLine(lines []string, matches func(string) bool, line string) []string {
 // editLines rewrites a file whose text a batch has read as seen. It costs no
 // round trip if edit leaves that as it is.
 func editLines(ctx context.Context, t *modules.Task, target fileops.Target, seen string, edit func([]string) []string) (fileops.Outcome, error) {
-	if joinLines(edit(splitLines(seen))) == joinLines(splitLines(seen)) {
+	if fileops.JoinLines(edit(fileops.SplitLines(seen))) == fileops.JoinLines(fileops.SplitLines(seen)) {
 		return fileops.Outcome{}, nil
 	}
 	return fileops.Edit(ctx, t, target, func(old modules.File) (string, error) {
-		return joinLines(edit(splitLines(string(old.Content)))), nil
+		return fileops.JoinLines(edit(fileops.SplitLines(string(old.Content)))), nil
 	})
 }
 

@@ -6,13 +6,15 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"gplay/modules/internal/fileops"
 )
 
 func TestFstabLineHoldsAnyText(t *testing.T) {
 	text := rapid.StringMatching(`/[a-z0-9 \t\n\\&#é]{0,12}`)
 	rapid.Check(t, func(t *rapid.T) {
 		entry := fstabEntry{text.Draw(t, "source"), text.Draw(t, "path"), "ext4", text.Draw(t, "options"), "0", "2"}
-		lines := splitLines(joinLines(entry.addTo([]string{"# first"})))
+		lines := fileops.SplitLines(fileops.JoinLines(entry.addTo([]string{"# first"})))
 		if got, _ := parseFstabLine(lines[len(lines)-1]); got != entry || len(lines) != 2 {
 			t.Fatalf("%q reads back as %q", lines, got)
 		}
@@ -31,7 +33,7 @@ func TestSetSysctl(t *testing.T) {
 		{"#a=1\n-b\n", "1", "#a=1\n-b\na=1\n"},
 		{"a=\nb=x=y\n", "", "b=x=y\n"},
 	} {
-		if got := joinLines(setSysctl(splitLines(c.before), "a", c.wanted)); got != c.after {
+		if got := fileops.JoinLines(setSysctl(fileops.SplitLines(c.before), "a", c.wanted)); got != c.after {
 			t.Errorf("a=%s in %q: got %q, want %q", c.wanted, c.before, got, c.after)
 		}
 	}

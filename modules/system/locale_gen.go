@@ -8,6 +8,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var localeGenModule = modules.Define(modules.Info{
@@ -46,17 +47,17 @@ func listsLocale(name string) func(string) bool {
 }
 
 func runLocaleGen(ctx context.Context, t *modules.Task, a *localeGenArgs) (*localeGenResult, error) {
-	var look, change batch
-	list := look.shell(`cat "$1"`, localeList).must(`the package "locales" may be missing`)
-	supported := look.shell(`cat /usr/share/i18n/SUPPORTED /usr/local/share/i18n/SUPPORTED`)
-	generated := look.exec("locale", "-a").must("")
-	if err := look.query(ctx, t); err != nil {
+	var look, change shell.Batch
+	list := look.Shell(`cat "$1"`, localeList).Must(`the package "locales" may be missing`)
+	supported := look.Shell(`cat /usr/share/i18n/SUPPORTED /usr/local/share/i18n/SUPPORTED`)
+	generated := look.Exec("locale", "-a").Must("")
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	known, changes := splitLines(supported.stdout+list.stdout), newChanges()
+	known, changes := fileops.SplitLines(supported.Stdout+list.Stdout), newChanges()
 	var unknown []string
 	for _, name := range a.Names {
-		present := slices.ContainsFunc(splitLines(generated.stdout), func(other string) bool { return canonicalLocale(other) == canonicalLocale(name) })
+		present := slices.ContainsFunc(fileops.SplitLines(generated.Stdout), func(other string) bool { return canonicalLocale(other) == canonicalLocale(name) })
 		if !present && !slices.ContainsFunc(known, listsLocale(name)) {
 			unknown = append(unknown, name)
 		}
@@ -69,14 +70,14 @@ func runLocaleGen(ctx context.Context, t *modules.Task, a *localeGenArgs) (*loca
 	if len(changes.After) == 0 {
 		return result, nil
 	}
-	outcome, err := editLines(ctx, t, fileops.Target{Path: localeList}, list.stdout, func(lines []string) []string { return a.edit(lines, known) })
+	outcome, err := editLines(ctx, t, fileops.Target{Path: localeList}, list.Stdout, func(lines []string) []string { return a.edit(lines, known) })
 	if err != nil {
 		return nil, err
 	}
 	absorb(&result.Result, outcome)
 	changes.report(t, &result.Result)
-	change.exec("locale-gen").must("locale-gen failed")
-	return result, change.apply(ctx, t)
+	change.Exec("locale-gen").Must("locale-gen failed")
+	return result, change.Apply(ctx, t)
 }
 
 func (a *localeGenArgs) edit(lines, known []string) []string {

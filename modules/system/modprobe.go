@@ -10,6 +10,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var modprobeModule = modules.Define(modules.Info{
@@ -54,18 +55,18 @@ func runModprobe(ctx context.Context, t *modules.Task, a *modprobeArgs) (*modpro
 		return result, err
 	}
 	pattern := strings.ReplaceAll(kernelName(a.Name), "_", "[-_]")
-	var look, change batch
-	loaded := look.shell(loadedScript, kernelName(a.Name), pattern)
-	mentions := look.shell(`grep -ls -e "$1" "$2"*.conf "$3"*.conf`, pattern, bootModulesDir, moduleOptionsDir)
-	if err := look.query(ctx, t); err != nil {
+	var look, change shell.Batch
+	loaded := look.Shell(loadedScript, kernelName(a.Name), pattern)
+	mentions := look.Shell(`grep -ls -e "$1" "$2"*.conf "$3"*.conf`, pattern, bootModulesDir, moduleOptionsDir)
+	if err := look.Query(ctx, t); err != nil {
 		return result, err
 	}
 	changes := newChanges()
-	if changes.note("state", pick(loaded.ok(), "present", "absent"), a.State) {
+	if changes.note("state", pick(loaded.OK(), "present", "absent"), a.State) {
 		words := pick(a.State == "present", append([]string{a.Name}, params...), []string{"-r", a.Name})
-		change.exec(slices.Concat([]string{"modprobe"}, flagIf(t.Check, "-n"), words)...).must("")
+		change.Exec(slices.Concat([]string{"modprobe"}, flagIf(t.Check, "-n"), words)...).Must("")
 	}
-	if err := change.run(ctx, t); err != nil {
+	if err := change.Run(ctx, t); err != nil {
 		result.toolFailure = describeFailure(err)
 		return result, err
 	}
@@ -73,7 +74,7 @@ func runModprobe(ctx context.Context, t *modules.Task, a *modprobeArgs) (*modpro
 	if a.Persistent == "disabled" {
 		return result, nil
 	}
-	return result, a.persist(ctx, t, splitLines(mentions.stdout), &result.Result)
+	return result, a.persist(ctx, t, fileops.SplitLines(mentions.Stdout), &result.Result)
 }
 
 // bootList is a folder of files whose lines say something about a module.
@@ -100,12 +101,12 @@ func (a *modprobeArgs) persist(ctx context.Context, t *modules.Task, paths []str
 	if a.Persistent == "present" {
 		load.wanted, options.wanted = []string{a.Name}, strings.Fields(a.Params)
 	}
-	var look batch
-	files := map[string]*step{}
+	var look shell.Batch
+	files := map[string]*shell.Step{}
 	for _, path := range paths {
-		files[path] = look.read(path)
+		files[path] = look.Read(path)
 	}
-	if err := look.query(ctx, t); err != nil {
+	if err := look.Query(ctx, t); err != nil {
 		return err
 	}
 	if err := load.converge(ctx, t, a.Name, files, r); err != nil {
@@ -115,13 +116,13 @@ func (a *modprobeArgs) persist(ctx context.Context, t *modules.Task, paths []str
 }
 
 // converge comments out what the folder says and writes what is wanted, unless the two agree.
-func (l bootList) converge(ctx context.Context, t *modules.Task, name string, files map[string]*step, r *modules.Result) error {
+func (l bootList) converge(ctx context.Context, t *modules.Task, name string, files map[string]*shell.Step, r *modules.Result) error {
 	own := l.dir + name + ".conf"
 	paths, found := []string{own}, []string(nil)
 	for path, file := range files {
 		if strings.HasPrefix(path, l.dir) {
 			paths = append(paths, path)
-			for line := range strings.Lines(file.stdout) {
+			for line := range strings.Lines(file.Stdout) {
 				found = append(found, l.entries(strings.Fields(line))...)
 			}
 		}
@@ -132,7 +133,7 @@ func (l bootList) converge(ctx context.Context, t *modules.Task, name string, fi
 	for _, path := range sortedSet(paths) {
 		var seen string
 		if files[path] != nil {
-			seen = files[path].stdout
+			seen = files[path].Stdout
 		}
 		outcome, err := editLines(ctx, t, fileops.Target{Path: path, MakeParents: true}, seen, func(lines []string) []string {
 			return l.rewrite(lines, path == own)

@@ -10,6 +10,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var mountModule = modules.Define(modules.Info{
@@ -106,21 +107,21 @@ func (m *mountPoint) describe() error {
 }
 
 func (m *mountPoint) look(ctx context.Context) error {
-	var look batch
-	table, mounts := look.read(m.Fstab), look.read("/proc/mounts")
-	realPath := look.shell(`cd -P -- "$1" 2>/dev/null && pwd -P || readlink -f -- "$1"`, m.entry.path)
-	missing := look.shell(`dir=$1; while [ ! -e "$dir" ] && [ ! -L "$dir" ]; do printf '%s\n' "$dir"; dir=$(dirname -- "$dir"); done`, m.entry.path)
-	bound := look.shell(`[ "$1" -ef "$2" ]`, m.entry.source, m.entry.path)
-	device := look.shell(`case $1 in UUID=*|LABEL=*|PARTUUID=*|PARTLABEL=*) findfs "$1" ;; /dev/*) readlink -f "$1" ;; esac`, m.entry.source)
-	if err := look.query(ctx, m.task); err != nil {
+	var look shell.Batch
+	table, mounts := look.Read(m.Fstab), look.Read("/proc/mounts")
+	realPath := look.Shell(`cd -P -- "$1" 2>/dev/null && pwd -P || readlink -f -- "$1"`, m.entry.path)
+	missing := look.Shell(`dir=$1; while [ ! -e "$dir" ] && [ ! -L "$dir" ]; do printf '%s\n' "$dir"; dir=$(dirname -- "$dir"); done`, m.entry.path)
+	bound := look.Shell(`[ "$1" -ef "$2" ]`, m.entry.source, m.entry.path)
+	device := look.Shell(`case $1 in UUID=*|LABEL=*|PARTUUID=*|PARTLABEL=*) findfs "$1" ;; /dev/*) readlink -f "$1" ;; esac`, m.entry.source)
+	if err := look.Query(ctx, m.task); err != nil {
 		return err
 	}
-	m.table, m.missing = table.stdout, splitLines(missing.stdout)
+	m.table, m.missing = table.Stdout, fileops.SplitLines(missing.Stdout)
 	var source string
-	source, m.mounted = mountedSource(mounts.stdout, cmp.Or(strings.TrimSuffix(realPath.stdout, "\n"), m.entry.path))
-	m.sameSource = source == m.entry.source || source == device.text()
+	source, m.mounted = mountedSource(mounts.Stdout, cmp.Or(strings.TrimSuffix(realPath.Stdout, "\n"), m.entry.path))
+	m.sameSource = source == m.entry.source || source == device.Text()
 	if m.isBind() {
-		m.sameSource = bound.ok()
+		m.sameSource = bound.OK()
 	}
 	return nil
 }
@@ -128,7 +129,7 @@ func (m *mountPoint) look(ctx context.Context) error {
 func (m *mountPoint) isBind() bool { return m.entry.hasOption("bind", "rbind") }
 
 func (m *mountPoint) change(ctx context.Context) error {
-	var b batch
+	var b shell.Batch
 	switch m.State {
 	case "present":
 		return m.editTable(ctx, m.entry.addTo)
@@ -161,28 +162,28 @@ func (m *mountPoint) editTable(ctx context.Context, edit func([]string) []string
 }
 
 func (m *mountPoint) remove(ctx context.Context) error {
-	if !slices.ContainsFunc(splitLines(m.table), m.entry.describes) {
+	if !slices.ContainsFunc(fileops.SplitLines(m.table), m.entry.describes) {
 		return nil
 	}
-	var unmount, tidy batch
+	var unmount, tidy shell.Batch
 	m.unmount(&unmount)
-	if err := unmount.apply(ctx, m.task); err != nil {
+	if err := unmount.Apply(ctx, m.task); err != nil {
 		return err
 	}
 	if err := m.editTable(ctx, m.entry.removeFrom); err != nil {
 		return err
 	}
 	if len(m.missing) == 0 && strings.HasPrefix(m.entry.path, "/") {
-		tidy.exec("rmdir", m.entry.path).must("Error rmdir " + m.entry.path)
+		tidy.Exec("rmdir", m.entry.path).Must("Error rmdir " + m.entry.path)
 	}
-	return tidy.apply(ctx, m.task)
+	return tidy.Apply(ctx, m.task)
 }
 
 func (m *mountPoint) mountFromTable(ctx context.Context) error {
 	if err := m.editTable(ctx, m.entry.addTo); err != nil {
 		return err
 	}
-	var b batch
+	var b shell.Batch
 	switch {
 	case !m.mounted || (m.isBind() && !m.sameSource):
 		m.unmount(&b)
@@ -191,7 +192,7 @@ func (m *mountPoint) mountFromTable(ctx context.Context) error {
 		m.remount(&b, "")
 	}
 	err := m.apply(ctx, &b)
-	if failedStep(err) != nil && m.result.Changed {
+	if shell.FailedStep(err) != nil && m.result.Changed {
 		// A line that cannot be mounted could stop the next boot.
 		_, undoErr := fileops.Edit(ctx, m.task, fileops.Target{Path: m.Fstab}, m.restoreLines)
 		return errors.Join(err, undoErr)
@@ -201,20 +202,20 @@ func (m *mountPoint) mountFromTable(ctx context.Context) error {
 
 // restoreLines puts back the lines that fstab had for the mount point.
 func (m *mountPoint) restoreLines(now modules.File) (string, error) {
-	lines, old := splitLines(string(now.Content)), splitLines(m.table)
+	lines, old := fileops.SplitLines(string(now.Content)), fileops.SplitLines(m.table)
 	if i := slices.IndexFunc(old, m.entry.describes); i >= 0 {
-		return joinLines(setLine(lines, m.entry.describes, old[i])), nil
+		return fileops.JoinLines(setLine(lines, m.entry.describes, old[i])), nil
 	}
-	return joinLines(m.entry.removeFrom(lines)), nil
+	return fileops.JoinLines(m.entry.removeFrom(lines)), nil
 }
 
 // apply runs b, and if that fails removes the folders that it made.
-func (m *mountPoint) apply(ctx context.Context, b *batch) error {
-	err := b.apply(ctx, m.task)
-	if failedStep(err) != nil && len(m.missing) > 0 {
-		var tidy batch
-		tidy.exec(append([]string{"rmdir", "--"}, m.missing...)...)
-		return errors.Join(err, tidy.run(ctx, m.task))
+func (m *mountPoint) apply(ctx context.Context, b *shell.Batch) error {
+	err := b.Apply(ctx, m.task)
+	if shell.FailedStep(err) != nil && len(m.missing) > 0 {
+		var tidy shell.Batch
+		tidy.Exec(append([]string{"rmdir", "--"}, m.missing...)...)
+		return errors.Join(err, tidy.Run(ctx, m.task))
 	}
 	return err
 }
@@ -223,25 +224,25 @@ func (m *mountPoint) tableFlag() []string {
 	return pick(m.Fstab == "/etc/fstab", nil, []string{"-T", m.Fstab})
 }
 
-func (m *mountPoint) mount(b *batch, words ...string) {
+func (m *mountPoint) mount(b *shell.Batch, words ...string) {
 	m.changes.note("state", pick(m.mounted, "mounted", "unmounted"), pick(m.mounted, "remounted", "mounted"))
 	if len(m.missing) > 0 {
-		b.exec("mkdir", "-p", m.entry.path).must("Error making dir " + m.entry.path)
+		b.Exec("mkdir", "-p", m.entry.path).Must("Error making dir " + m.entry.path)
 	}
-	b.exec(slices.Concat([]string{"mount"}, words, []string{m.entry.path})...).must("Error mounting " + m.entry.path)
+	b.Exec(slices.Concat([]string{"mount"}, words, []string{m.entry.path})...).Must("Error mounting " + m.entry.path)
 }
 
-func (m *mountPoint) unmount(b *batch) {
+func (m *mountPoint) unmount(b *shell.Batch) {
 	if m.mounted {
 		m.changes.note("state", "mounted", "unmounted")
-		b.exec("umount", m.entry.path).must("Error unmounting " + m.entry.path)
+		b.Exec("umount", m.entry.path).Must("Error unmounting " + m.entry.path)
 	}
 }
 
 // remount falls back on unmounting and mounting, unless that would lose options.
-func (m *mountPoint) remount(b *batch, options string) {
+func (m *mountPoint) remount(b *shell.Batch, options string) {
 	m.changes.note("state", "mounted", "remounted")
 	const script = `path=$1 options=$2; shift 2
 mount "$@" -o "remount${options:+,$options}" "$path" || { [ -z "$options" ] && umount "$path" && mount "$@" "$path"; }`
-	b.shell(script, append([]string{m.entry.path, options}, m.tableFlag()...)...).must("Error remounting " + m.entry.path)
+	b.Shell(script, append([]string{m.entry.path, options}, m.tableFlag()...)...).Must("Error remounting " + m.entry.path)
 }

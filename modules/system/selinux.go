@@ -10,6 +10,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var selinuxModule = modules.Define(modules.Info{
@@ -42,7 +43,7 @@ const selinuxModeScript = `if have getenforce || [ -e /sys/fs/selinux/enforce ];
 type selinuxChange struct {
 	*selinuxArgs
 	result *selinuxResult
-	steps  batch
+	steps  shell.Batch
 	said   []string
 }
 
@@ -50,27 +51,27 @@ func runSELinux(ctx context.Context, t *modules.Task, a *selinuxArgs) (*selinuxR
 	if a.Policy == "" && a.State != "disabled" {
 		return nil, errors.New("policy is required if state is not 'disabled'")
 	}
-	var look batch
-	config := look.shell(`cat -- "$1"`, a.Config).must("Unable to find file " + a.Config)
-	mode, installed := look.shell(selinuxModeScript).must(""), look.shell(`[ -e "/etc/selinux/$1/policy" ]`, a.Policy)
-	kernels := &step{}
+	var look shell.Batch
+	config := look.Shell(`cat -- "$1"`, a.Config).Must("Unable to find file " + a.Config)
+	mode, installed := look.Shell(selinuxModeScript).Must(""), look.Shell(`[ -e "/etc/selinux/$1/policy" ]`, a.Policy)
+	kernels := &shell.Step{}
 	if a.UpdateKernel {
-		kernels = look.shell(`! have grubby || grubby --info=ALL`).must("unable to run grubby")
+		kernels = look.Shell(`! have grubby || grubby --info=ALL`).Must("unable to run grubby")
 	}
-	if err := errors.Join(oneLine("policy", a.Policy), look.query(ctx, t)); err != nil {
+	if err := errors.Join(oneLine("policy", a.Policy), look.Query(ctx, t)); err != nil {
 		return nil, err
 	}
-	oldPolicy := selinuxSetting("SELINUXTYPE").get(splitLines(config.stdout))
+	oldPolicy := selinuxSetting("SELINUXTYPE").get(fileops.SplitLines(config.Stdout))
 	c := &selinuxChange{selinuxArgs: a, result: &selinuxResult{Config: a.Config, State: a.State, Policy: cmp.Or(a.Policy, oldPolicy)}}
-	if c.result.Policy != oldPolicy && !installed.ok() {
+	if c.result.Policy != oldPolicy && !installed.OK() {
 		return nil, fmt.Errorf("policy %s does not exist in /etc/selinux/", a.Policy)
 	}
-	c.switchMode(strings.ToLower(mode.text()))
-	c.updateKernels(kernels.stdout)
-	if err := c.steps.apply(ctx, t); err != nil {
+	c.switchMode(strings.ToLower(mode.Text()))
+	c.updateKernels(kernels.Stdout)
+	if err := c.steps.Apply(ctx, t); err != nil {
 		return nil, err
 	}
-	if err := c.configure(ctx, t, config.stdout); err != nil {
+	if err := c.configure(ctx, t, config.Stdout); err != nil {
 		return nil, err
 	}
 	c.result.Changed, c.result.Msg = len(c.said) > 0, strings.Join(c.said, ", ")
@@ -89,7 +90,7 @@ func (c *selinuxChange) switchMode(running string) {
 	}
 	// Until that reboot, permissive is the nearest to disabled.
 	if reachable := pick(c.State == "disabled", "permissive", c.State); running != "disabled" && running != reachable {
-		c.steps.exec("setenforce", pick(reachable == "enforcing", "1", "0")).must("")
+		c.steps.Exec("setenforce", pick(reachable == "enforcing", "1", "0")).Must("")
 		c.said = append(c.said, fmt.Sprintf("SELinux state changed from '%s' to '%s'", running, reachable))
 	}
 }
@@ -99,7 +100,7 @@ func (c *selinuxChange) updateKernels(info string) {
 	for line := range strings.Lines(info) {
 		args, ok := strings.CutPrefix(line, "args=")
 		if ok && slices.Contains(strings.Fields(strings.ReplaceAll(args, `"`, " ")), "selinux=0") != disable {
-			c.steps.exec("grubby", "--update-kernel=ALL", pick(disable, "--args=selinux=0", "--remove-args=selinux")).must("unable to run grubby")
+			c.steps.Exec("grubby", "--update-kernel=ALL", pick(disable, "--args=selinux=0", "--remove-args=selinux")).Must("unable to run grubby")
 			c.said = append(c.said, fmt.Sprintf("Kernel SELinux state changed to '%s'", pick(disable, "disabled", "enabled")))
 			return
 		}
@@ -108,7 +109,7 @@ func (c *selinuxChange) updateKernels(info string) {
 
 func (c *selinuxChange) configure(ctx context.Context, t *modules.Task, config string) error {
 	mode, policy := selinuxSetting("SELINUX"), selinuxSetting("SELINUXTYPE")
-	oldMode, oldPolicy := mode.get(splitLines(config)), policy.get(splitLines(config))
+	oldMode, oldPolicy := mode.get(fileops.SplitLines(config)), policy.get(fileops.SplitLines(config))
 	if oldPolicy != c.result.Policy {
 		c.said = append(c.said, fmt.Sprintf("SELinux policy configuration in '%s' changed from '%s' to '%s'", c.Config, oldPolicy, c.Policy))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 var serviceModule = modules.Define(modules.Info{
@@ -32,19 +33,19 @@ type serviceArgs struct {
 }
 
 func runService(ctx context.Context, t *modules.Task, a *serviceArgs) (*unitResult, error) {
-	var look batch
-	var guard *step
+	var look shell.Batch
+	var guard *shell.Step
 	switch use := strings.ToLower(a.Use[strings.LastIndex(a.Use, ".")+1:]); use {
 	case "sysvinit", "openrc", "service":
 		return manageScript(ctx, t, a)
 	case "auto":
-		guard = look.shell(hasSystemd).must("")
+		guard = look.Shell(hasSystemd).Must("")
 	case "systemd", "systemd_service":
 	default:
 		return nil, fmt.Errorf("the service manager %q is not supported", use)
 	}
 	result, err := manageUnit(ctx, t, &a.unitArgs, &look)
-	if guard != nil && failedStep(err) == guard {
+	if guard != nil && shell.FailedStep(err) == guard {
 		return manageScript(ctx, t, a)
 	}
 	if err == nil {
@@ -89,44 +90,44 @@ func manageScript(ctx context.Context, t *modules.Task, a *serviceArgs) (*unitRe
 		return nil, err
 	}
 	runlevel := pick(a.Runlevel == "", "default", a.Runlevel)
-	var look, change batch
-	look.shell(`[ -x "/etc/init.d/$1" ] || { echo host; false; }`, a.Name).must("Could not find the requested service " + a.Name)
-	enabled := look.shell(enabledScript, a.Name, runlevel)
-	var status *step
+	var look, change shell.Batch
+	look.Shell(`[ -x "/etc/init.d/$1" ] || { echo host; false; }`, a.Name).Must("Could not find the requested service " + a.Name)
+	enabled := look.Shell(enabledScript, a.Name, runlevel)
+	var status *shell.Step
 	if a.Pattern != "" {
-		status = look.shell(`ps -A -ww -o args 2>/dev/null || ps -o args`).must("Unable to list processes")
+		status = look.Shell(`ps -A -ww -o args 2>/dev/null || ps -o args`).Must("Unable to list processes")
 	} else {
-		status = look.shell(controlScript, append([]string{a.Name, "status"}, extra...)...)
+		status = look.Shell(controlScript, append([]string{a.Name, "status"}, extra...)...)
 	}
-	if err := look.run(ctx, t); err != nil {
+	if err := look.Run(ctx, t); err != nil {
 		return nil, err
 	}
 
 	result, changes := &unitResult{Name: &a.Name, Enabled: a.Enabled}, newChanges()
-	if a.Enabled != nil && changes.note("enabled", enabled.ok(), *a.Enabled) {
-		change.shell(pick(*a.Enabled, enableScript, disableScript), a.Name, runlevel).
-			must(fmt.Sprintf("Unable to %s service %s", pick(*a.Enabled, "enable", "disable"), a.Name))
+	if a.Enabled != nil && changes.note("enabled", enabled.OK(), *a.Enabled) {
+		change.Shell(pick(*a.Enabled, enableScript, disableScript), a.Name, runlevel).
+			Must(fmt.Sprintf("Unable to %s service %s", pick(*a.Enabled, "enable", "disable"), a.Name))
 	}
 	if a.State != "" {
-		running := status.ok() && strings.Contains(status.stdout, a.Pattern)
+		running := status.OK() && strings.Contains(status.Stdout, a.Pattern)
 		var verb string
 		if verb, result.State = serviceVerb(a.State, running); verb != "" {
 			changes.note("state", pick(running, "started", "stopped"), a.State)
 			a.control(&change, verb, extra)
 		}
 	}
-	if err := change.apply(ctx, t); err != nil {
+	if err := change.Apply(ctx, t); err != nil {
 		return nil, err
 	}
 	changes.report(t, &result.Result)
 	return result, nil
 }
 
-func (a *serviceArgs) control(b *batch, verb string, extra []string) {
+func (a *serviceArgs) control(b *shell.Batch, verb string, extra []string) {
 	if verb == "restart" && a.Sleep != nil {
 		a.control(b, "stop", extra)
-		b.exec("sleep", strconv.Itoa(*a.Sleep)).must("")
+		b.Exec("sleep", strconv.Itoa(*a.Sleep)).Must("")
 		verb = "start"
 	}
-	b.shell(controlScript, append([]string{a.Name, verb}, extra...)...).must(fmt.Sprintf("Unable to %s service %s", verb, a.Name))
+	b.Shell(controlScript, append([]string{a.Name, verb}, extra...)...).Must(fmt.Sprintf("Unable to %s service %s", verb, a.Name))
 }

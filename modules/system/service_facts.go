@@ -8,6 +8,7 @@ import (
 
 	"gplay/internal/value"
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 var serviceFactsModule = modules.Define(modules.Info{
@@ -37,20 +38,20 @@ set -- $(printf '%s\n' "$files" | sed -n '/@\.service /!s/ .*//p')
 [ $# = 0 ] || systemctl show --property=ActiveState -- "$@"`
 
 func runServiceFacts(ctx context.Context, t *modules.Task, _ *struct{}) (*modules.Result, error) {
-	var look batch
-	units := look.shell(hasSystemd + ` || exit 0; systemctl list-units --no-pager --no-legend --plain --type service --all`).must("Could not list units")
-	files := look.shell(unitFilesScript).must("Could not list unit files")
-	scripts := look.shell(`! have rc-status && have service && service --status-all 2>&1`)
-	openRC := look.shell(`have rc-status && rc-status --nocolor --servicelist`)
-	runlevels := look.shell(`have rc-update && rc-update show -v`)
-	if err := look.query(ctx, t); err != nil {
+	var look shell.Batch
+	units := look.Shell(hasSystemd + ` || exit 0; systemctl list-units --no-pager --no-legend --plain --type service --all`).Must("Could not list units")
+	files := look.Shell(unitFilesScript).Must("Could not list unit files")
+	scripts := look.Shell(`! have rc-status && have service && service --status-all 2>&1`)
+	openRC := look.Shell(`have rc-status && rc-status --nocolor --servicelist`)
+	runlevels := look.Shell(`have rc-update && rc-update show -v`)
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	services := serviceFacts{}
-	services.addUnits(units.stdout)
-	services.addUnitFiles(files.stdout)
-	services.addScripts(scripts.stdout)
-	services.addOpenRC(openRC.stdout, runlevels.stdout)
+	services.addUnits(units.Stdout)
+	services.addUnitFiles(files.Stdout)
+	services.addScripts(scripts.Stdout)
+	services.addOpenRC(openRC.Stdout, runlevels.Stdout)
 	if len(services) == 0 {
 		return &modules.Result{Skipped: true, Msg: "Failed to find any services. This can be due to privileges or some other configuration issue."}, nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"gplay/modules"
 	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var sysctlModule = modules.Define(modules.Info{
@@ -56,26 +57,26 @@ func runSysctl(ctx context.Context, t *modules.Task, a *sysctlArgs) (*modules.Re
 	if err = errors.Join(err, plainName("sysctl key", a.Name, "=")); err != nil {
 		return nil, err
 	}
-	var look batch
-	file, live := look.read(string(a.File)), look.exec("sysctl", "-n", a.Name)
-	if err := look.query(ctx, t); err != nil {
+	var look shell.Batch
+	file, live := look.Read(string(a.File)), look.Exec("sysctl", "-n", a.Name)
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
-	stale := !slices.Equal(strings.Fields(live.stdout), strings.Fields(wanted))
-	if a.State == "absent" || (!a.Set && !a.Reload) || (live.code != 0 && live.code != 127 && a.IgnoreErrors) {
+	stale := !slices.Equal(strings.Fields(live.Stdout), strings.Fields(wanted))
+	if a.State == "absent" || (!a.Set && !a.Reload) || (live.Code != 0 && live.Code != 127 && a.IgnoreErrors) {
 		stale = false
 	}
 
 	result, changes := &modules.Result{}, newChanges()
 	if stale {
-		changes.note(a.Name, live.text(), wanted)
+		changes.note(a.Name, live.Text(), wanted)
 	}
 	if stale && a.Set { // first, so that a value which the kernel refuses is not kept
 		if err := a.call(ctx, t, "setting "+a.Name+" failed", "-w", a.Name+"="+wanted); err != nil {
 			return nil, err
 		}
 	}
-	outcome, err := editLines(ctx, t, fileops.Target{Path: string(a.File)}, file.stdout, func(lines []string) []string {
+	outcome, err := editLines(ctx, t, fileops.Target{Path: string(a.File)}, file.Stdout, func(lines []string) []string {
 		return setSysctl(lines, a.Name, wanted)
 	})
 	if err != nil {
@@ -97,12 +98,12 @@ func (a *sysctlArgs) call(ctx context.Context, t *modules.Task, failure string, 
 	if a.IgnoreErrors {
 		argv = append(argv, "-e")
 	}
-	var b batch
-	call := b.exec(append(argv, words...)...).must(failure)
-	if err := b.apply(ctx, t); err != nil || !sysctlRefusal.MatchString(call.stderr) {
+	var b shell.Batch
+	call := b.Exec(append(argv, words...)...).Must(failure)
+	if err := b.Apply(ctx, t); err != nil || !sysctlRefusal.MatchString(call.Stderr) {
 		return err
 	}
-	return call.err()
+	return call.Err()
 }
 
 func parseSysctlLine(line string) (key, setting string, ok bool) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var systemdModule = modules.Define(modules.Info{
@@ -17,7 +19,7 @@ var systemdModule = modules.Define(modules.Info{
 		"A static unit cannot be disabled. `enabled: false` reports no change for one, where Ansible reports a change on every run.",
 	},
 }, func(ctx context.Context, t *modules.Task, a *unitArgs) (*unitResult, error) {
-	return manageUnit(ctx, t, a, &batch{})
+	return manageUnit(ctx, t, a, &shell.Batch{})
 })
 
 type unitArgs struct {
@@ -53,7 +55,7 @@ func (a *unitArgs) check() error {
 }
 
 // systemctl adds a call with the task's flags.
-func (a *unitArgs) systemctl(b *batch, words ...string) *step {
+func (a *unitArgs) systemctl(b *shell.Batch, words ...string) *shell.Step {
 	var flags []string
 	if a.Scope != "system" {
 		flags = append(flags, "--"+a.Scope)
@@ -66,11 +68,11 @@ func (a *unitArgs) systemctl(b *batch, words ...string) *step {
 		flags = append(flags, "--force")
 	}
 	const script = `[ "$1" != --user ] || export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-/run/user/$(id -u)}"; systemctl "$@"`
-	return b.shell(script, append(flags, words...)...)
+	return b.Shell(script, append(flags, words...)...)
 }
 
-func (a *unitArgs) act(b *batch, verb string) *step {
-	return a.systemctl(b, verb, "--", a.Name).must(fmt.Sprintf("Unable to %s service %s", verb, a.Name))
+func (a *unitArgs) act(b *shell.Batch, verb string) *shell.Step {
+	return a.systemctl(b, verb, "--", a.Name).Must(fmt.Sprintf("Unable to %s service %s", verb, a.Name))
 }
 
 // unit is a task's work on one unit.
@@ -78,25 +80,25 @@ type unit struct {
 	*unitArgs
 	result    *unitResult
 	changes   changes
-	fileState *step // systemctl is-enabled
+	fileState *shell.Step // systemctl is-enabled
 	found     bool
 	offline   bool
 }
 
 // manageUnit does what a asks. look holds steps to run ahead of its own.
-func manageUnit(ctx context.Context, t *modules.Task, a *unitArgs, look *batch) (*unitResult, error) {
+func manageUnit(ctx context.Context, t *modules.Task, a *unitArgs, look *shell.Batch) (*unitResult, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
 	if a.DaemonReload && !t.Check {
-		a.systemctl(look, "daemon-reload").must("failure during daemon-reload")
+		a.systemctl(look, "daemon-reload").Must("failure during daemon-reload")
 	}
 	if a.DaemonReexec && !t.Check {
-		a.systemctl(look, "daemon-reexec").must("failure during daemon-reexec")
+		a.systemctl(look, "daemon-reexec").Must("failure during daemon-reexec")
 	}
 	u := &unit{unitArgs: a, result: &unitResult{}, changes: newChanges()}
 	if a.Name == "" {
-		return u.result, look.query(ctx, t)
+		return u.result, look.Query(ctx, t)
 	}
 	u.result.Name = &a.Name
 	if err := u.look(ctx, t, look); err != nil {
@@ -109,36 +111,36 @@ func manageUnit(ctx context.Context, t *modules.Task, a *unitArgs, look *batch) 
 	return u.result, nil
 }
 
-func (u *unit) look(ctx context.Context, t *modules.Task, look *batch) error {
+func (u *unit) look(ctx context.Context, t *modules.Task, look *shell.Batch) error {
 	show := u.systemctl(look, "show", "--", u.Name)
 	u.fileState = u.systemctl(look, "is-enabled", "--", u.Name)
-	script := look.shell(`[ -x "/etc/init.d/${1%.service}" ]`, u.Name)
-	if err := look.query(ctx, t); err != nil {
+	script := look.Shell(`[ -x "/etc/init.d/${1%.service}" ]`, u.Name)
+	if err := look.Query(ctx, t); err != nil {
 		return err
 	}
-	status := parseUnitStatus(show.stdout)
+	status := parseUnitStatus(show.Stdout)
 	u.result.Status = status
-	said := strings.ToLower(show.stdout + show.stderr)
+	said := strings.ToLower(show.Stdout + show.Stderr)
 	u.offline = len(status) == 0 && (strings.Contains(said, "ignoring") || strings.Contains(said, "not been booted with systemd"))
 	switch load := status["LoadState"]; {
 	case load != "":
 		u.found = load != "not-found"
 		if u.found && load != "masked" && status["LoadError"] != "" {
-			return fmt.Errorf("Error loading unit file '%s': %s", u.Name, status["LoadError"])
+			return fmt.Errorf("Error loading unit file '%s': %s", u.Name, status["LoadError"]) //nolint:staticcheck // playbooks look for these words
 		}
-	case u.fileState.text() != "" && u.fileState.text() != "not-found":
+	case u.fileState.Text() != "" && u.fileState.Text() != "not-found":
 		u.found = true // a template, or there is no manager to ask
 	case !u.offline && u.Scope != "global":
-		return show.err()
+		return show.Err()
 	}
-	u.found = u.found || (script.ok() && u.Scope == "system")
+	u.found = u.found || (script.OK() && u.Scope == "system")
 	return nil
 }
 
 // parseUnitStatus reads systemctl show, where a command may span lines.
 func parseUnitStatus(text string) map[string]string {
 	status := map[string]string{}
-	lines := splitLines(text)
+	lines := fileops.SplitLines(text)
 	for i := 0; i < len(lines); i++ {
 		key, setting, ok := strings.Cut(lines[i], "=")
 		if !ok {
@@ -161,52 +163,52 @@ func (u *unit) change(ctx context.Context, t *modules.Task) error {
 		// Roles look for these words in failed_when.
 		return fmt.Errorf("Could not find the requested service %s: host", u.Name) //nolint:staticcheck // Ansible's words
 	}
-	var b batch
+	var b shell.Batch
 	unsure := u.enable(&b)
 	if err := u.setState(&b); err != nil {
 		return err
 	}
-	if err := b.apply(ctx, t); err != nil {
+	if err := b.Apply(ctx, t); err != nil {
 		return err
 	}
-	if unsure != nil && (strings.Contains(unsure.stderr, "Created symlink") || strings.Contains(unsure.stderr, "Removed")) {
+	if unsure != nil && (strings.Contains(unsure.Stderr, "Created symlink") || strings.Contains(unsure.Stderr, "Removed")) {
 		u.changes.note("enabled", !*u.Enabled, *u.Enabled)
 	}
 	return nil
 }
 
 func (u *unit) mask(ctx context.Context, t *modules.Task) error {
-	masked := u.result.Status["LoadState"] == "masked" || u.fileState.text() == "masked"
+	masked := u.result.Status["LoadState"] == "masked" || u.fileState.Text() == "masked"
 	if u.Masked == nil || !u.changes.note("masked", masked, *u.Masked) || t.Check {
 		return nil
 	}
-	var b batch
+	var b shell.Batch
 	u.act(&b, pick(*u.Masked, "mask", "unmask"))
 	u.fileState = u.systemctl(&b, "is-enabled", "--", u.Name) // a mask hides it
-	return b.run(ctx, t)
+	return b.Run(ctx, t)
 }
 
 // enable adds the step that enables or disables the unit. It returns the step
 // if only that can tell whether there is anything to do.
-func (u *unit) enable(b *batch) (unsure *step) {
+func (u *unit) enable(b *shell.Batch) (unsure *shell.Step) {
 	if u.Enabled == nil {
 		return nil
 	}
 	u.result.Enabled = u.Enabled
 	verb := pick(*u.Enabled, "enable", "disable")
-	switch state := u.fileState.text(); state {
+	switch state := u.fileState.Text(); state {
 	case "static", "generated", "transient":
 	case "indirect":
 		return u.act(b, verb)
 	default:
-		if u.changes.note("enabled", u.fileState.ok() && state != "enabled-runtime", *u.Enabled) {
+		if u.changes.note("enabled", u.fileState.OK() && state != "enabled-runtime", *u.Enabled) {
 			u.act(b, verb)
 		}
 	}
 	return nil
 }
 
-func (u *unit) setState(b *batch) error {
+func (u *unit) setState(b *shell.Batch) error {
 	active := u.result.Status["ActiveState"]
 	switch {
 	case u.State == "":

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/fileops"
+	"gplay/modules/internal/shell"
 )
 
 var timezoneModule = modules.Define(modules.Info{
@@ -44,24 +46,24 @@ func runTimezone(ctx context.Context, t *modules.Task, a *timezoneArgs) (*module
 	if a.Name == "" && a.HWClock == "" {
 		return nil, errors.New("one of the following is required: hwclock, name")
 	}
-	var look, change batch
-	zone, clock := look.shell(currentZoneScript, a.Name), look.read("/etc/adjtime")
-	known := look.shell(`[ "$(head -c 4 "/usr/share/zoneinfo/$1")" = TZif ]`, a.Name)
-	if err := look.query(ctx, t); err != nil {
+	var look, change shell.Batch
+	zone, clock := look.Shell(currentZoneScript, a.Name), look.Read("/etc/adjtime")
+	known := look.Shell(`[ "$(head -c 4 "/usr/share/zoneinfo/$1")" = TZif ]`, a.Name)
+	if err := look.Query(ctx, t); err != nil {
 		return nil, err
 	}
 	changes := newChanges()
-	if a.Name != "" && changes.note("name", zone.text(), a.Name) {
-		if !known.ok() || strings.Contains(a.Name, "..") || a.Name[0] == '/' {
+	if a.Name != "" && changes.note("name", zone.Text(), a.Name) {
+		if !known.OK() || strings.Contains(a.Name, "..") || a.Name[0] == '/' {
 			return nil, fmt.Errorf("given timezone %q is not available", a.Name)
 		}
-		change.shell(setZoneScript, a.Name).must("")
+		change.Shell(setZoneScript, a.Name).Must("")
 	}
-	isLocal, wantLocal := slices.Contains(splitLines(clock.stdout), "LOCAL"), a.HWClock == "local"
+	isLocal, wantLocal := slices.Contains(fileops.SplitLines(clock.Stdout), "LOCAL"), a.HWClock == "local"
 	if a.HWClock != "" && changes.note("hwclock", pick(isLocal, "local", "UTC"), a.HWClock) {
-		change.shell(setClockScript, pick(wantLocal, "yes", "no"), pick(wantLocal, "--localtime", "--utc")).must("")
+		change.Shell(setClockScript, pick(wantLocal, "yes", "no"), pick(wantLocal, "--localtime", "--utc")).Must("")
 	}
-	if err := change.apply(ctx, t); err != nil {
+	if err := change.Apply(ctx, t); err != nil {
 		return nil, err
 	}
 	result := &modules.Result{}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gplay/modules"
+	"gplay/modules/internal/shell"
 )
 
 // user is a task's work on one account.
@@ -23,7 +24,7 @@ type user struct {
 	allUsers, allGroups string // allUsers is read only where the files are edited
 	groups              map[string]record
 	homeExists          bool
-	tool                *step
+	tool                *shell.Step
 }
 
 func runUser(ctx context.Context, t *modules.Task, a *userArgs) (*userResult, error) {
@@ -37,8 +38,8 @@ func runUser(ctx context.Context, t *modules.Task, a *userArgs) (*userResult, er
 	}
 	u.changes.note("state", pick(u.passwd != nil, "present", "absent"), a.State)
 	if err := pick(a.State == "present", u.provide, u.remove)(ctx); err != nil {
-		if failed := failedStep(err); failed != nil {
-			u.result.Code = failed.code
+		if failed := shell.FailedStep(err); failed != nil {
+			u.result.Code = failed.Code
 		}
 		return u.result, err
 	}
@@ -53,29 +54,29 @@ const homeExistsScript = `entry() {
 [ -e "${4:-$(entry "$1" "$2" "$3" | cut -d: -f6)}" ]`
 
 func (u *user) look(ctx context.Context) error {
-	var look batch
+	var look shell.Batch
 	source := accountSource(u.Local)
-	u.tool = look.shell(accountToolScript, "useradd")
-	passwd, shadow := look.getent("passwd", source, u.Name), look.getent("shadow", source, u.Name)
-	users, groups := look.shell(`have useradd || cat /etc/passwd`), &step{}
+	u.tool = look.Shell(accountToolScript, "useradd")
+	passwd, shadow := addGetent(&look, "passwd", source, u.Name), addGetent(&look, "shadow", source, u.Name)
+	users, groups := look.Shell(`have useradd || cat /etc/passwd`), &shell.Step{}
 	if u.Groups != nil || u.State == "absent" {
-		groups = look.getent("group", source)
+		groups = addGetent(&look, "group", source)
 	}
 	// A directory service may know a group that it does not list.
-	asked := map[string]*step{}
+	asked := map[string]*shell.Step{}
 	for _, key := range append(u.groupKeys(), u.Group, u.Name) {
-		asked[key] = look.getent("group", source, key)
+		asked[key] = addGetent(&look, "group", source, key)
 	}
-	files := look.shell(`have useradd || cat /etc/group`)
-	home := look.shell(homeExistsScript, "passwd", source, u.Name, string(u.Home))
-	if err := look.query(ctx, u.task); err != nil {
+	files := look.Shell(`have useradd || cat /etc/group`)
+	home := look.Shell(homeExistsScript, "passwd", source, u.Name, string(u.Home))
+	if err := look.Query(ctx, u.task); err != nil {
 		return err
 	}
-	u.passwd, u.shadow = findRecord(passwd.stdout, nameField, u.Name), findRecord(shadow.stdout, nameField, u.Name)
-	u.allUsers, u.allGroups, u.homeExists = users.stdout, cmp.Or(files.stdout, groups.stdout), home.ok()
+	u.passwd, u.shadow = findRecord(passwd.Stdout, nameField, u.Name), findRecord(shadow.Stdout, nameField, u.Name)
+	u.allUsers, u.allGroups, u.homeExists = users.Stdout, cmp.Or(files.Stdout, groups.Stdout), home.OK()
 	u.groups = map[string]record{}
 	for key, answer := range asked {
-		if records := parseRecords(answer.stdout); answer.ok() && len(records) > 0 {
+		if records := parseRecords(answer.Stdout); answer.OK() && len(records) > 0 {
 			u.groups[key] = records[0]
 		}
 	}
@@ -102,20 +103,20 @@ func (u *user) remove(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var b batch
+	var b shell.Batch
 	if !direct {
-		b.exec(slices.Concat([]string{"userdel"}, flagIf(u.Force, "-f"), flagIf(u.Remove, "-r"), []string{u.Name})...).must("")
+		b.Exec(slices.Concat([]string{"userdel"}, flagIf(u.Force, "-f"), flagIf(u.Remove, "-r"), []string{u.Name})...).Must("")
 	} else if err := u.eraseUser(ctx, &b); err != nil {
 		return err
 	}
 	return u.runChanges(ctx, &b)
 }
 
-func (u *user) runChanges(ctx context.Context, b *batch) error {
-	err := b.run(ctx, u.task)
-	for _, s := range b.steps {
-		if s.required {
-			u.result.Stderr += s.stderr
+func (u *user) runChanges(ctx context.Context, b *shell.Batch) error {
+	err := b.Run(ctx, u.task)
+	for _, s := range b.Steps {
+		if s.Required {
+			u.result.Stderr += s.Stderr
 		}
 	}
 	return err
@@ -161,7 +162,7 @@ func (u *user) carryOut(ctx context.Context, p *userPlan) error {
 	if err != nil {
 		return err
 	}
-	var b batch
+	var b shell.Batch
 	if !direct {
 		u.callTools(p, &b)
 	} else if err := u.writeUser(ctx, p, &b); err != nil {
@@ -169,13 +170,13 @@ func (u *user) carryOut(ctx context.Context, p *userPlan) error {
 	}
 	if p.makeHome && (direct || u.passwd != nil) {
 		home := cmp.Or(string(u.Home), u.passwd.field(homeField), "/home/"+u.Name)
-		b.shell(makeHomeScript, u.Name, home, cmp.Or(u.Skeleton, "/etc/skel"), u.Umask).must("")
+		b.Shell(makeHomeScript, u.Name, home, cmp.Or(u.Skeleton, "/etc/skel"), u.Umask).Must("")
 	}
-	entry := b.getent("passwd", accountSource(u.Local), u.Name).must("the account cannot be read back")
+	entry := addGetent(&b, "passwd", accountSource(u.Local), u.Name).Must("the account cannot be read back")
 	if err := u.runChanges(ctx, &b); err != nil {
 		return err
 	}
-	u.passwd = findRecord(entry.stdout, nameField, u.Name)
+	u.passwd = findRecord(entry.Stdout, nameField, u.Name)
 	return nil
 }
 
@@ -197,7 +198,7 @@ var (
 )
 
 // callTools adds the calls of useradd or usermod, chpasswd and chage.
-func (u *user) callTools(p *userPlan, b *batch) {
+func (u *user) callTools(p *userPlan, b *shell.Batch) {
 	var flags, aging []string
 	for _, field := range slices.Sorted(maps.Keys(p.fields)) {
 		flags = append(flags, fieldFlags[field], p.fields[field])
@@ -211,30 +212,30 @@ func (u *user) callTools(p *userPlan, b *batch) {
 	if u.passwd == nil {
 		u.callUseradd(flags, b)
 	} else if len(flags) > 0 {
-		b.exec(slices.Concat([]string{"usermod"}, flags, flagIf(u.MoveHome && p.fields[homeField] != "", "-m"), []string{u.Name})...).must("")
+		b.Exec(slices.Concat([]string{"usermod"}, flags, flagIf(u.MoveHome && p.fields[homeField] != "", "-m"), []string{u.Name})...).Must("")
 	}
 	if p.password != nil {
-		b.shell(`printf '%s:%s\n' "$1" "$2" | chpasswd -e`, u.Name, *p.password).must("")
+		b.Shell(`printf '%s:%s\n' "$1" "$2" | chpasswd -e`, u.Name, *p.password).Must("")
 	}
 	if p.lock != nil {
-		b.exec("usermod", pick(*p.lock, "-L", "-U"), u.Name).must("")
+		b.Exec("usermod", pick(*p.lock, "-L", "-U"), u.Name).Must("")
 	}
 	for _, field := range slices.Sorted(maps.Keys(p.aging)) {
 		aging = append(aging, agingFlags[field], strconv.Itoa(p.aging[field]))
 	}
 	if len(aging) > 0 {
-		b.exec(slices.Concat([]string{"chage"}, aging, []string{u.Name})...).must("")
+		b.Exec(slices.Concat([]string{"chage"}, aging, []string{u.Name})...).Must("")
 	}
 }
 
-func (u *user) callUseradd(flags []string, b *batch) {
+func (u *user) callUseradd(flags []string, b *shell.Batch) {
 	if u.CreateHome && u.Home != "" {
-		b.exec("mkdir", "-p", path.Dir(path.Clean(string(u.Home)))).must("")
+		b.Exec("mkdir", "-p", path.Dir(path.Clean(string(u.Home)))).Must("")
 	}
-	b.exec(slices.Concat([]string{"useradd", pick(u.CreateHome, "-m", "-M")}, flags, u.ids().flags("UID"),
+	b.Exec(slices.Concat([]string{"useradd", pick(u.CreateHome, "-m", "-M")}, flags, u.ids().flags("UID"),
 		flagIf(u.Group == "" && u.groups[u.Name] != nil, "-N"), // it would refuse to make a group that exists
 		flagIf(u.CreateHome && u.Skeleton != "", "-k", u.Skeleton),
 		flagIf(u.CreateHome && u.Umask != "", "-K", "UMASK="+u.Umask),
 		flagIf(u.SEUser != "", "-Z", u.SEUser),
-		[]string{u.Name})...).must("")
+		[]string{u.Name})...).Must("")
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path"
 	"strconv"
+
+	"gplay/modules/internal/shell"
 )
 
 // makeKeyScript takes the user, the file, the passphrase, and ssh-keygen's
@@ -31,27 +33,27 @@ func (u *user) provideKey(ctx context.Context) error {
 	if !path.IsAbs(file) {
 		file = path.Join(u.passwd.field(homeField), file)
 	}
-	var look, change batch
-	exists := look.shell(`[ -e "$1" ] || [ -e "$1.pub" ]`, file)
-	describe := func(b *batch) (fingerprint, public *step) {
-		return b.exec("ssh-keygen", "-l", "-f", file), b.read(file + ".pub")
+	var look, change shell.Batch
+	exists := look.Shell(`[ -e "$1" ] || [ -e "$1.pub" ]`, file)
+	describe := func(b *shell.Batch) (fingerprint, public *shell.Step) {
+		return b.Exec("ssh-keygen", "-l", "-f", file), b.Read(file + ".pub")
 	}
 	fingerprint, public := describe(&look)
-	if err := look.query(ctx, u.task); err != nil {
+	if err := look.Query(ctx, u.task); err != nil {
 		return err
 	}
-	if !exists.ok() || u.Force {
-		u.changes.note("ssh key", pick(exists.ok(), "(old)", ""), "(new)")
+	if !exists.OK() || u.Force {
+		u.changes.note("ssh key", pick(exists.OK(), "(old)", ""), "(new)")
 		words := append([]string{u.Name, file, u.KeyPassphrase, "-t", u.KeyType}, flagIf(u.KeyBits > 0, "-b", strconv.Itoa(u.KeyBits))...)
 		words = append(words, flagIf(u.KeyComment != nil, "-C", valueOr(u.KeyComment, ""))...)
-		change.shell(makeKeyScript, words...).must(fmt.Sprintf("Failed to generate %s", file))
+		change.Shell(makeKeyScript, words...).Must(fmt.Sprintf("Failed to generate %s", file))
 		if !u.task.Check {
 			fingerprint, public = describe(&change)
 		}
 	}
-	if err := change.apply(ctx, u.task); err != nil {
+	if err := change.Apply(ctx, u.task); err != nil {
 		return err
 	}
-	u.result.KeyFile, u.result.Fingerprint, u.result.PublicKey = file, fingerprint.text(), public.text()
+	u.result.KeyFile, u.result.Fingerprint, u.result.PublicKey = file, fingerprint.Text(), public.Text()
 	return nil
 }

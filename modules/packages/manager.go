@@ -1,0 +1,45 @@
+package packages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"gplay/internal/wait"
+	"gplay/modules"
+	"gplay/modules/internal/shell"
+)
+
+// newBatch returns a batch in which a manager speaks English and asks nothing.
+func newBatch() shell.Batch {
+	return shell.Batch{Prelude: `export LC_ALL=C.UTF-8 LANGUAGE=C DEBIAN_FRONTEND=noninteractive DEBIAN_PRIORITY=critical`}
+}
+
+// programOutput is what a result says of the manager, if it ran.
+type programOutput struct {
+	Code   int    `result:"rc,omitzero" doc:"The exit code of the package manager, if it failed."`
+	Stdout string `result:"stdout" doc:"Its output, if it ran."`
+	Stderr string `result:"stderr" doc:"Its error output."`
+}
+
+// with returns the output so far, which may be nil, followed by the step's.
+func (o *programOutput) with(s *shell.Step) *programOutput {
+	o = cmp.Or(o, &programOutput{})
+	return &programOutput{s.Code, o.Stdout + s.Stdout, o.Stderr + s.Stderr}
+}
+
+// runUnlocked repeats a batch, for up to timeout seconds, while locked says
+// that another process holds the manager's lock.
+func runUnlocked(ctx context.Context, t *modules.Task, b *shell.Batch, timeout int, locked func() bool) error {
+	start := time.Now()
+	for {
+		err := b.Run(ctx, t)
+		if errors.Is(err, modules.ErrUnreachable) || !locked() || time.Since(start).Seconds() >= float64(timeout) {
+			return err
+		}
+		if err := wait.For(ctx, time.Second); err != nil {
+			return err
+		}
+	}
+}
