@@ -15,3 +15,6 @@
 - name: upgrade-workers
   description: Upgrade the workers, in batches
   needs: [plan]
+- name: kubeconfig
+  description: Update the controller's kubeconfig
+  needs: [facts]

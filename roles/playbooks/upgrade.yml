@@ -7,3 +7,5 @@
   roles:
     - {role: kube_facts, tags: [facts]}
     - kube_upgrade
+    # kubeadm has renewed the administrator's certificate.
+    - {role: kube_kubeconfig, vars: {kube_kubeconfig_existing: true}, tags: [kubeconfig]}
