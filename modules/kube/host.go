@@ -111,8 +111,10 @@ type withTimeout struct {
 
 // awaitAPI waits until the host's own API server is ready.
 func (h host) awaitAPI(ctx context.Context, seconds int) error {
-	return await(ctx, seconds, func() error {
-		_, err := h.sh(ctx, `api_ready || fail "the API server is not ready"`)
-		return err
-	})
+	return await(ctx, seconds, func() error { return h.apiReady(ctx) })
+}
+
+func (h host) apiReady(ctx context.Context) error {
+	_, err := h.sh(ctx, `api_ready || fail "the API server is not ready"`)
+	return err
 }

@@ -24,6 +24,10 @@ func wait(ctx context.Context, t *modules.Task, a *waitArgs) (*plain, error) {
 	}
 	h := host{t.Host}
 	return changed(false), await(ctx, a.Timeout, func() error {
+		// An API server that is starting answers requests before it is ready.
+		if err := h.apiReady(ctx); err != nil {
+			return err
+		}
 		objects, err := h.get(ctx, nodesScript)
 		if err != nil {
 			return err
