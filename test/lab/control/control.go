@@ -1,6 +1,7 @@
 //go:build linux
 
-package main
+// Package control lets the lab command act on a lab that another process owns.
+package control
 
 import (
 	"context"
@@ -30,17 +31,8 @@ type reply struct {
 
 func socket(dir string) string { return filepath.Join(dir, "control") }
 
-// acceptRequests opens the lab's socket, and puts this program on the path as "lab".
-func acceptRequests(ctx context.Context, l *lab.Lab) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	bin := filepath.Join(l.Dir, "bin")
-	err = errors.Join(os.Mkdir(bin, 0o755), os.Symlink(self, filepath.Join(bin, "lab")), os.Setenv("PATH", bin+":"+os.Getenv("PATH")))
-	if err != nil {
-		return err
-	}
+// Accept opens the lab's socket, and answers on it for as long as the process lives.
+func Accept(ctx context.Context, l *lab.Lab) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket(l.Dir))
 	if err != nil {
 		return err
@@ -91,15 +83,11 @@ func (r request) carryOut(ctx context.Context, l *lab.Lab) (reply, error) {
 	case (r.Verb == "kill" || r.Verb == "start" || r.Verb == "wipe" || r.Verb == "remove") && n > 0:
 		return reply{}, l.Power(ctx, lab.PowerAction(r.Verb), r.Args...)
 	}
-	return reply{}, errors.New(usage)
+	return reply{}, fmt.Errorf("no such request: %s with %d arguments. Run lab alone for help", r.Verb, len(r.Args))
 }
 
-// steer sends a request to the lab that $LAB_DIR names.
-func steer(ctx context.Context, verb string, args []string) error {
-	dir := os.Getenv("LAB_DIR")
-	if dir == "" {
-		return fmt.Errorf("$LAB_DIR names no lab to %s\n%s", verb, usage)
-	}
+// Steer sends a request to the lab in dir.
+func Steer(ctx context.Context, dir, verb string, args []string) error {
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket(dir))
 	if err != nil {
 		return err

@@ -11,10 +11,12 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 
 	"gplay/test/lab"
+	"gplay/test/lab/control"
 )
 
 const usage = `usage: lab [--debian a,b] [--python c] [--kube d] [--busybox e] [--files DIR] [-- COMMAND...]
@@ -55,16 +57,19 @@ func run(ctx context.Context, args []string) error {
 		return errors.New(usage)
 	case args[0] == "prepare":
 		return prepare(ctx, args[1:])
-	case !strings.HasPrefix(args[0], "-"):
-		return steer(ctx, args[0], args[1:])
+	case strings.HasPrefix(args[0], "-"):
+	case os.Getenv("LAB_DIR") == "":
+		return fmt.Errorf("$LAB_DIR names no lab to %s\n%s", args[0], usage)
+	default:
+		return control.Steer(ctx, os.Getenv("LAB_DIR"), args[0], args[1:])
 	}
 	flags := flag.NewFlagSet("lab", flag.ExitOnError)
 	flags.Usage = func() { fmt.Fprintln(os.Stderr, usage) }
 	files := flags.String("files", "", "")
-	var wanted []request
+	var wanted []group
 	for _, kind := range lab.Kinds() {
 		flags.Func(string(kind), "", func(names string) error {
-			wanted = append(wanted, request{Verb: "add", Args: append([]string{string(kind)}, strings.Split(names, ",")...)})
+			wanted = append(wanted, group{kind, strings.Split(names, ",")})
 			return nil
 		})
 	}
@@ -78,14 +83,20 @@ func run(ctx context.Context, args []string) error {
 	return errors.Join(host(ctx, l, wanted, flags.Args()), l.Close())
 }
 
+// group is some hosts of one kind.
+type group struct {
+	kind  lab.Kind
+	names []string
+}
+
 // host boots the wanted hosts, then keeps the lab for as long as command runs.
-func host(ctx context.Context, l *lab.Lab, wanted []request, command []string) error {
-	for _, r := range wanted {
-		if _, err := r.carryOut(ctx, l); err != nil {
+func host(ctx context.Context, l *lab.Lab, wanted []group, command []string) error {
+	for _, g := range wanted {
+		if _, err := l.Add(ctx, g.kind, g.names...); err != nil {
 			return err
 		}
 	}
-	if err := acceptRequests(ctx, l); err != nil {
+	if err := errors.Join(putOnPath(l), control.Accept(ctx, l)); err != nil {
 		return err
 	}
 	if len(command) == 0 {
@@ -96,6 +107,16 @@ func host(ctx context.Context, l *lab.Lab, wanted []request, command []string) e
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return l.Run(cmd)
+}
+
+// putOnPath lets the command call this program as "lab".
+func putOnPath(l *lab.Lab) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	bin := filepath.Join(l.Dir, "bin")
+	return errors.Join(os.Mkdir(bin, 0o755), os.Symlink(self, filepath.Join(bin, "lab")), os.Setenv("PATH", bin+":"+os.Getenv("PATH")))
 }
 
 func prepare(ctx context.Context, names []string) error {
