@@ -24,7 +24,7 @@ const (
 // versions, laid out as kube_binaries_folder and kube_binaries_url expect.
 func assets(t *testing.T, cache string, versions ...string) string {
 	t.Helper()
-	dir := filepath.Join(cache, "kubernetes-1") // the number changes with the content
+	dir := filepath.Join(cache, "kubernetes-2") // the number changes with the content
 	check(t, os.MkdirAll(dir, 0o755))
 	lock, err := os.Create(filepath.Join(dir, "lock"))
 	check(t, err)

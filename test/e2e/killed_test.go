@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -49,9 +50,10 @@ func (b *background) until(name, script string) *background {
 	}
 }
 
-func (b *background) kill() {
-	b.Helper()
-	check(b.T, b.cmd.Process.Kill())
+func (b *background) kill() { b.signal(syscall.SIGKILL) }
+
+func (b *background) signal(how syscall.Signal) {
+	check(b.T, b.cmd.Process.Signal(how))
 	<-b.ended
 }
 
@@ -74,15 +76,19 @@ func TestKilledRuns(t *testing.T) {
 	s.inventory("cp1 cp2", "w1")
 	s.write("group_vars/all/more.yml", "kube_cri_socket: unix:///run/containerd/own.sock\n")
 	const (
+		leftovers = `ls -d /etc/kubernetes/pki /etc/kubernetes/*.conf /var/lib/etcd/member /etc/gplay/kube 2>/dev/null || true
+			pgrep -l 'kube|etcd' || true; ss -Hltn sport = :6444`
 		hasEtcd   = "test -f /etc/kubernetes/manifests/etcd.yaml"
 		resetting = "pgrep -f '^kubeadm reset'"
 	)
 
-	t.Log("a build is killed in apt, together with kubeadm init, and in a join")
-	s.start("cluster.yml").until("cp1", "pgrep -x dpkg").kill()
+	t.Log("a build is killed in apt, together with kubeadm init, and by SIGTERM in a join, which goes on")
+	s.start("cluster.yml").until("cp1", "ls /usr/bin/containerd*").kill()
 	s.start("cluster.yml").until("cp1", "test -d /var/lib/etcd/member").kill()
 	s.on("cp1", "kill -9 $(pgrep -x kubeadm)")
-	s.killWhen("cp2", "pgrep -f '^kubeadm join'", "cluster.yml")
+	s.start("cluster.yml").until("cp2", "pgrep -f '^kubeadm join'").signal(syscall.SIGTERM)
+	s.awaitKubeadm("cp2")
+	s.want(s.on("cp2", "cat /var/log/gplay/kubeadm-join.log"), "has joined the cluster")
 	s.play("cluster.yml")
 	s.wantCluster("cp1 cp2", "w1")
 	s.on("w1", "test -S /run/containerd/own.sock -a ! -S /run/containerd/containerd.sock")
@@ -113,6 +119,6 @@ func TestKilledRuns(t *testing.T) {
 	s.killWhen("cp1", resetting, "reset.yml", confirmed)
 	s.play("reset.yml", confirmed)
 	for _, name := range []string{"cp1", "cp2", "w1"} {
-		s.want(s.on(name, "ls -d /etc/kubernetes/pki /etc/kubernetes/*.conf /var/lib/etcd/member /etc/gplay/kube 2>/dev/null; pgrep -l 'kube|etcd|haproxy' || true"), "^$")
+		s.want(s.on(name, leftovers), "^$")
 	}
 }

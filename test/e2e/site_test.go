@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"gplay/test/lab"
+	"gplay/test/lab/control"
 	"gplay/test/lab/labtest"
 )
 
@@ -31,6 +32,7 @@ type site struct {
 // newSite readies a site for the first of versions.
 func newSite(t *testing.T, versions ...string) *site {
 	s := &site{T: t, lab: labtest.New(t), program: labtest.Gplay(t)}
+	check(t, control.Accept(t.Context(), s.lab))
 	s.assets = assets(t, s.lab.CacheDir(), versions...)
 	for _, version := range versions {
 		check(t, os.Symlink(filepath.Join(s.assets, version), filepath.Join(s.lab.Files, version)))
