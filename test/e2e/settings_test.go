@@ -24,9 +24,8 @@ func TestChangeSettings(t *testing.T) {
 
 	for _, name := range []string{"cp1", "cp2", "w1"} {
 		s.want(s.on(name, "journalctl -u containerd | grep -o 'MaxConcurrentDownloads:[0-9]*' | tail -n 1"), ":7$")
+		s.await(name, "curl -sS 127.0.0.1:10249/configz", `"SyncPeriod":"45s"`)
 	}
-	s.await("cp1", `for pod in $(kubectl -n kube-system get pods -l k8s-app=kube-proxy -o name); do
-		kubectl -n kube-system logs $pod | grep -q 'syncPeriod="45s"' && echo -n yes; done`, "^yesyesyes$")
 
 	t.Log("a setting that breaks the API server stops at the first node, and is taken back")
 	s.refused(because("old manifests were put back"), "cluster.yml", "-e", `{"kube_timeout": 90, "lab_api_args": [{"name": "no-such-flag", "value": "x"}]}`)
