@@ -95,12 +95,6 @@ func TestBuildAndGrow(t *testing.T) {
 		}
 	})
 
-	t.Log("a worker and a control plane come back by themselves after a power cut")
-	check(t, s.lab.Power(t.Context(), "kill", "cp2", "w1"))
-	check(t, s.lab.Power(t.Context(), "start", "cp2", "w1"))
-	s.await("cp1", callService, "hello")
-	s.wantCluster("cp1 cp2 cp3", "w1")
-
 	t.Log("nodes are added with --limit, in a shuffled inventory; the worker's first join fails")
 	s.boot("w2", "cp4")
 	s.inventory("cp4 cp3 cp1 cp2", "w2 w1")
@@ -139,7 +133,5 @@ func (s *site) wantNetwork(client, server string) {
 	to, from := s.wantPod("cp1", "server", server), s.wantPod("cp1", "client", client)
 	s.kubectl("cp1", "expose pod server --port 8080")
 	s.await("cp1", "kubectl exec client -- /pause get http://"+to+":8080", "hello, "+from+":")
-	s.await("cp1", callService, "hello")
+	s.await("cp1", "kubectl exec client -- /pause get http://server.default.svc.cluster.local:8080", "hello")
 }
-
-const callService = "kubectl exec client -- /pause get http://server.default.svc.cluster.local:8080"

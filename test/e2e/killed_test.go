@@ -115,6 +115,15 @@ func TestKilledRuns(t *testing.T) {
 	s.wantKeepsake("cp2")
 	s.unchanged("cluster.yml")
 
+	t.Log("the cluster comes back by itself after a power cut")
+	check(t, s.lab.Power(t.Context(), "kill", "cp1", "cp2", "w1"))
+	check(t, s.lab.Power(t.Context(), "start", "cp1", "cp2", "w1"))
+	for _, name := range []string{"cp1", "cp2", "w1"} {
+		s.await("cp1", "kubectl get node "+name+" -o jsonpath={..bootID}", s.on(name, "cat /proc/sys/kernel/random/boot_id"))
+		s.await(name, "ip route show proto 147 | wc -l", "^2$")
+	}
+	s.wantCluster("cp1 cp2", "w1")
+
 	t.Log("a reset is killed")
 	s.killWhen("cp1", resetting, "reset.yml", confirmed)
 	s.play("reset.yml", confirmed)
