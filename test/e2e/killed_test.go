@@ -79,7 +79,7 @@ func TestKilledRuns(t *testing.T) {
 		leftovers = `ls -d /etc/kubernetes/pki /etc/kubernetes/*.conf /var/lib/etcd/member /etc/gplay/kube 2>/dev/null || true
 			pgrep -l 'kube|etcd' || true; ss -Hltn sport = :6444`
 		hasEtcd   = "test -f /etc/kubernetes/manifests/etcd.yaml"
-		resetting = "pgrep -f '^kubeadm reset'"
+		resetting = "! systemctl -q is-active kubelet"
 	)
 
 	t.Log("a build is killed in apt, together with kubeadm init, and by SIGTERM in a join, which goes on")
@@ -95,9 +95,9 @@ func TestKilledRuns(t *testing.T) {
 	s.kubectl("cp1", "create configmap keepsake --from-literal=since=the-start")
 	s.play("backup.yml", "-e", "kube_backup_file=cluster.backup")
 
-	t.Log("a replacement is killed in the drain, in the reset, and together with kubeadm join")
+	t.Log("a replacement is killed after the cordon, in the reset, and together with kubeadm join")
 	replace := []string{"replace-node.yml", "-e", "node=cp1", confirmed}
-	s.killWhen("cp2", "pgrep -f '^kubectl .* drain '", replace...)
+	s.killWhen("cp2", "kubectl get node cp1 | grep SchedulingDisabled", replace...)
 	s.killWhen("cp1", resetting, replace...)
 	s.start(replace...).until("cp1", "pgrep -f '^kubeadm join'").until("cp1", hasEtcd).kill()
 	s.on("cp1", "kill -9 $(pgrep -x kubeadm)")
