@@ -16,5 +16,5 @@
   description: Upgrade the workers, in batches
   needs: [plan]
 - name: kubeconfig
-  description: Update the controller's kubeconfig
+  description: Fetch the administrator's kubeconfig
   needs: [facts]
