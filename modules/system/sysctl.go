@@ -17,6 +17,7 @@ var sysctlModule = modules.Define(modules.Info{
 	Summary: "Keeps a kernel setting in a sysctl file, and applies it.",
 	Notes: []string{
 		"With `ignoreerrors`, a key that the kernel lacks is a change only when the file changes. Ansible reports one on every run.",
+		"A task that edits the file and then fails to reload it is both failed and changed. In Ansible it is only failed.",
 		"Tested on real hosts with the settings of a network namespace, not with those of a whole machine.",
 	},
 }, runSysctl)
