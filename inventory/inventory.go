@@ -23,7 +23,7 @@ type Options struct {
 	Decrypt value.Decrypter
 	// OnVaulted, unless nil, hears of each !vault value as it is loaded.
 	OnVaulted func(*value.Vaulted)
-	// MaskOpened, unless nil, hides in a text the vaults that plugins have opened. MaskSecrets uses it.
+	// MaskOpened, unless nil, hides in a text the secrets that plugins have read. MaskSecrets uses it.
 	MaskOpened func(text string) string
 	// Warn hears of what is suspect but does not stop a run. It must not call
 	// the Inventory.

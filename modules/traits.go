@@ -13,6 +13,9 @@ type Traits struct {
 	GathersFacts bool
 	// InstallsPackages lets check mode say that a later failure may be for want of one.
 	InstallsPackages bool
+	// ReadsSecrets marks a module that only loads secrets. A resumed run runs it
+	// again, since only that has them masked.
+	ReadsSecrets bool
 	// PollsJobs marks the module that asks after async jobs.
 	PollsJobs bool
 	// SetsVariables means that the options' names are variables, and may be templates.

@@ -30,6 +30,23 @@ func (m *Masker) AddVault(plain []byte) {
 	}
 }
 
+// AddStored makes secrets of what a store of secrets gave: a text as AddVault
+// does, the values of a map, or each item of a list.
+func (m *Masker) AddStored(v any) {
+	switch v := v.(type) {
+	case string:
+		m.AddVault([]byte(v))
+	case value.Bytes:
+		m.AddVault([]byte(v))
+	case *value.List:
+		for _, item := range v.Items() {
+			m.AddStored(item)
+		}
+	default:
+		m.addLeaves("", v)
+	}
+}
+
 // AddSealed notes a !vault value that the run may not have read when a host
 // shows it, as in the lines around a change. Opening it must call AddVault.
 func (m *Masker) AddSealed(v *value.Vaulted) {

@@ -41,6 +41,7 @@ type actionResult struct {
 // decides for itself.
 func (p *Pool) Action(info modules.Info, plugin Plugin) *modules.Module {
 	info.CheckMode, info.Summary = true, "The action plugin in "+plugin.Path+"."
+	info.Traits.ReadsSecrets = plugin.ReadsSecrets()
 	return modules.Define(info, func(ctx context.Context, t *modules.Task, a *actionArgs) (*actionResult, error) {
 		runtime, _ := t.Controller.(Runtime)
 		r := &actionRun{ctx: ctx, task: t, runtime: runtime}
@@ -56,6 +57,7 @@ func (p *Pool) Action(info modules.Info, plugin Plugin) *modules.Module {
 			return nil, fmt.Errorf("%v failed: %w", plugin, err)
 		}
 		result, _ := returned.(*value.Map)
+		p.noteSecrets(plugin, result.Field("ansible_facts"))
 		return &actionResult{All: result}, r.takeEffects(result)
 	})
 }

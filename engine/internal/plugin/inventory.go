@@ -44,6 +44,7 @@ func (p *Pool) Vars(ctx context.Context, plugin Plugin) *inventory.VarsPlugin {
 		if err != nil {
 			return nil, fmt.Errorf("%v failed: %w", plugin, err)
 		}
+		p.noteSecrets(plugin, variables)
 		return variables, nil
 	}
 	return &inventory.VarsPlugin{Name: plugin.Name, Get: get}

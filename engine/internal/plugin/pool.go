@@ -43,6 +43,8 @@ type Pool struct {
 	ExtraVars *value.Map
 	Decrypt   value.Decrypter
 	Warn      func(message string)
+	// OnSecrets hears what a plugin that [Plugin.ReadsSecrets] gives, but for a lookup.
+	OnSecrets func(given any)
 
 	// skipped holds why files of plugins were not imported, by kind and collection.
 	skipped sync.Map

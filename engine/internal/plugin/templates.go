@@ -27,6 +27,7 @@ func (p *Pool) Filter(plugin Plugin) *jinja.Filter {
 				},
 			},
 		})
+		p.noteSecrets(plugin, result)
 		return value.View(result, scope), err
 	}
 	return filter

@@ -31,6 +31,9 @@ func (p *Project) lookup(scope *vars.Scope, name string, terms []any, options *v
 		items, err := run(lookupContext{p, scope}, terms, options)
 		return value.NewList(items...), err
 	})
+	if found != nil && found.ReadsSecrets() {
+		p.notePluginSecrets(drawn) // also when it is the journal that gave it
+	}
 	items, _ := value.AsSlice(drawn)
 	return items, err
 }

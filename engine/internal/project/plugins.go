@@ -19,10 +19,15 @@ func (p *Project) commandLine() *value.Map {
 func (p *Project) decryptForPlugin(ciphertext []byte) ([]byte, error) {
 	plain, err := p.Decrypt(ciphertext)
 	if err == nil {
-		p.opened.CompareAndSwap(nil, &secret.Masker{})
-		p.opened.Load().AddVault(plain)
+		p.notePluginSecrets(value.Bytes(plain))
 	}
 	return plain, err
+}
+
+func (p *Project) notePluginSecrets(given any) {
+	p.Events.Secrets.AddStored(given)
+	p.opened.CompareAndSwap(nil, &secret.Masker{})
+	p.opened.Load().AddStored(given)
 }
 
 // StartCallbacks lets the callback plugins hear of all later events. stdout

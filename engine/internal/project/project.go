@@ -98,7 +98,7 @@ type Project struct {
 	// ctx ends the lookups of templates that are evaluated with no task around them.
 	ctx    context.Context
 	asking sync.Mutex
-	// opened knows the vaults that plugins have opened, once there is one.
+	// opened knows the secrets that plugins have read, once there is one.
 	opened atomic.Pointer[secret.Masker]
 }
 
@@ -155,7 +155,7 @@ func Open(ctx context.Context, options Options, events *emitter.Emitter) (p *Pro
 		return nil, err
 	}
 	p.Files = &source.Files{Shipped: options.Shipped, Decrypt: p.Decrypt, OnVaulted: events.Secrets.AddSealed, Warn: events.WarnOf}
-	p.Python = &plugin.Pool{Options: p.commandLine(), Decrypt: p.decryptForPlugin, Warn: events.Warn}
+	p.Python = &plugin.Pool{Options: p.commandLine(), Decrypt: p.decryptForPlugin, OnSecrets: p.notePluginSecrets, Warn: events.Warn}
 	p.Catalog = catalog.New(ctx, p.Files, p.Config, options.Modules, p.Python)
 	p.Catalog.VarsPluginsChanged = func() { p.Inventory.ForgetLayers() }
 	// The inventory may use the plugins and collections beside a playbook.

@@ -19,7 +19,7 @@ import (
 // the journal.
 func (it *item) remembered() (*value.Map, error) {
 	e := it.execution
-	if e.in.Memory == nil || it.module.Traits.NeedsNoHost {
+	if e.in.Memory == nil || it.module.Traits.NeedsNoHost || it.module.Traits.ReadsSecrets {
 		return it.withRetries()
 	}
 	it.describe()
