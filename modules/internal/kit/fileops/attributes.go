@@ -2,7 +2,6 @@ package fileops
 
 import (
 	"context"
-	"io/fs"
 	"strconv"
 	"sync"
 
@@ -42,10 +41,10 @@ func (o *Options) Fix(file modules.File, umask func() (uint32, error)) (Fix, err
 	if !isNamed(o.Group, file.Group, file.GID) {
 		fix.Group = o.Group
 	}
-	if !o.Mode.Given() || file.Type == fs.ModeSymlink {
+	if !o.Mode.Given() || file.IsLink() {
 		return fix, nil
 	}
-	perm, err := o.Mode.Resolve(file.Perm, file.Type == fs.ModeDir, umask)
+	perm, err := o.Mode.Resolve(file.Perm, file.IsDir(), umask)
 	// chown takes the setuid and setgid bits away.
 	if perm != file.Perm || (fix.Needed() && perm&0o6000 != 0) {
 		fix.Perm = &perm

@@ -15,15 +15,10 @@ var attributeFlags = regexp.MustCompile(`^[-+=]?[aAcCdDeFijmPsStTux]*$`)
 //go:embed labels.sh
 var labelScript string
 
-// HasLabels reports whether an SELinux context or chattr flags are asked for.
-func (o *Options) HasLabels() bool {
-	return o.SEUser+o.SERole+o.SEType+o.SELevel+o.Attributes != ""
-}
-
 // Label gives paths the options' SELinux context and chattr flags, and reports
 // whether any lacked them. It costs a round trip only if some are asked for.
 func (o *Options) Label(ctx context.Context, t *modules.Task, paths ...string) (bool, error) {
-	if !o.HasLabels() || len(paths) == 0 {
+	if o.SEUser+o.SERole+o.SEType+o.SELevel+o.Attributes == "" || len(paths) == 0 {
 		return false, nil
 	}
 	args := []string{strconv.FormatBool(t.Check), o.SEUser, o.SERole, o.SEType, o.SELevel, o.Attributes}

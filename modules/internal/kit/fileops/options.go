@@ -18,7 +18,6 @@ package fileops
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"strconv"
 
 	"gplay/internal/host/op"
@@ -89,9 +88,9 @@ func State(file modules.File) string {
 	switch {
 	case !file.Exists:
 		return "absent"
-	case file.Type == fs.ModeSymlink:
+	case file.IsLink():
 		return "link"
-	case file.Type == fs.ModeDir:
+	case file.IsDir():
 		return "directory"
 	case file.Links > 1:
 		return "hard"

@@ -79,7 +79,7 @@ func PutOver(ctx context.Context, t *modules.Task, target Target, old modules.Fi
 	if old.Exists {
 		target.resolve(old)
 	}
-	if old.Exists && old.Type == 0 && content.SHA1 != "" && old.Checksum == content.SHA1 {
+	if old.IsRegular() && content.SHA1 != "" && old.Checksum == content.SHA1 {
 		return Apply(ctx, t, target.Path, old, target.Options)
 	}
 	var diffs []modules.Diff
@@ -99,7 +99,7 @@ func FetchDiff(ctx context.Context, t *modules.Task, path string, old modules.Fi
 		return tooLargeDiff(t, path), nil
 	}
 	var before, after bytes.Buffer
-	if old.Exists && old.Type == 0 {
+	if old.IsRegular() {
 		err := t.Host.Read(ctx, path, &before)
 		if errors.Is(err, modules.ErrUnreachable) {
 			return modules.Diff{}, err
@@ -265,7 +265,7 @@ func (target *Target) Request(old modules.File, umask func() (uint32, error)) (m
 		Path: target.Path, Seen: &old, Owner: target.Owner, Group: target.Group, Validate: validate,
 		Backup: target.Backup && old.Exists, MakeParents: target.MakeParents, InPlace: target.UnsafeWrites,
 	}
-	if old.Exists && old.Type == 0 {
+	if old.IsRegular() {
 		fix, err := target.Fix(old, umask)
 		request.Perm = fix.Perm
 		return request, fix, err
