@@ -121,7 +121,7 @@ func (a *rebootArgs) commandLine(ctx context.Context, host modules.Host) (string
 	}
 	for i, file := range files {
 		if file.Exists {
-			return shlex.Join([]string{queries[i].Path}) + " " + candidates[i/len(a.SearchPaths)].arguments, nil
+			return shlex.Quote(queries[i].Path) + " " + candidates[i/len(a.SearchPaths)].arguments, nil
 		}
 	}
 	return "", fmt.Errorf("unable to find the command %q in the search paths: %s", candidates[0].name, strings.Join(a.SearchPaths, ", "))

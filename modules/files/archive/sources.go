@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"gplay/internal/python/fnmatch"
 	"gplay/modules"
 	"gplay/modules/files/internal/tree"
 	"gplay/modules/internal/kit"
@@ -92,9 +93,8 @@ func walk(ctx context.Context, host modules.Host, tops []modules.Entry) ([]sourc
 // excludes reports whether a source stays out. As in Ansible, patterns see a tar
 // member's name but a zip member's whole path, and a star matches slashes too.
 func (p *packing) excludes(s source) bool {
-	flat := func(name string) string { return strings.ReplaceAll(name, "/", "\x00") }
-	name := flat(kit.Pick(p.Format == "zip", s.Path, strings.TrimPrefix(s.Path, p.result.Root)))
-	matches := func(pattern modules.Path) bool { return tree.MatchesGlob(flat(string(pattern)), name) }
+	name := kit.Pick(p.Format == "zip", s.Path, strings.TrimPrefix(s.Path, p.result.Root))
+	matches := func(pattern modules.Path) bool { return fnmatch.MatchPath(string(pattern), name) }
 	return s.Type == fs.ModeSocket || p.isDest(s.File) || p.container != "file" && slices.ContainsFunc(p.Patterns, matches)
 }
 

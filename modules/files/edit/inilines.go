@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gplay/internal/xslices"
 	"gplay/modules/internal/kit"
 )
 
@@ -132,8 +133,7 @@ func (a *iniArgs) newSection() (lines []string, message string) {
 		case setting.Option != a.Option && (setting.Values != nil || a.AllowNoValue):
 			lines = append(lines, a.render(setting.Option, setting.Values...)...)
 		case setting.Option == a.Option && !a.Exclusive:
-			extra := slices.DeleteFunc(slices.Clone(setting.Values), func(v string) bool { return slices.Contains(values, v) })
-			values = slices.Concat(values, extra)
+			values = xslices.Unique(slices.Concat(values, setting.Values))
 		}
 	}
 	if a.Option == "" {

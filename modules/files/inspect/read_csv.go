@@ -10,6 +10,7 @@ import (
 	"gplay/internal/python/pycsv"
 	"gplay/internal/value"
 	"gplay/modules"
+	"gplay/modules/internal/kit"
 )
 
 // ReadCSV is the module read_csv.
@@ -80,11 +81,7 @@ func readCSV(ctx context.Context, t *modules.Task, a *readCSVArgs) (*readCSVResu
 //nolint:staticcheck // These are Ansible's texts, which start with a capital.
 func rowsByKey(rows []*modules.Map, names []any, key string, unique bool) (*readCSVResult, error) {
 	if !slices.Contains(names, any(key)) {
-		header := make([]string, len(names))
-		for i, name := range names {
-			header[i] = value.Str(name)
-		}
-		return nil, fmt.Errorf("Key '%s' was not found in the CSV header fields: %s", key, strings.Join(header, ", "))
+		return nil, fmt.Errorf("Key '%s' was not found in the CSV header fields: %s", key, strings.Join(kit.Map(names, value.Str), ", "))
 	}
 	byKey := value.NewMap(len(rows))
 	for _, row := range rows {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gplay/internal/xslices"
 	"gplay/modules"
 	"gplay/modules/files/internal/tree"
 	"gplay/modules/internal/kit"
@@ -25,14 +26,10 @@ var accountsScript string
 
 func lookUpAccounts(ctx context.Context, receiver modules.Host, list *tree.Listing) (accounts, error) {
 	var names []string
-	asked := map[string]bool{"u": true, "g": true}
 	for _, e := range list.Entries {
-		for _, name := range []string{"u" + e.Owner, "g" + e.Group} {
-			if !asked[name] {
-				asked[name], names = true, append(names, name)
-			}
-		}
+		names = append(names, "u"+e.Owner, "g"+e.Group)
 	}
+	names = kit.Filter(xslices.Unique(names), func(name string) bool { return name != "u" && name != "g" })
 	out, err := kit.Ask(ctx, receiver, accountsScript, names...)
 	lines := strings.Split(string(out), "\n")
 	found := accounts{isRoot: lines[0] == "0", known: map[string]bool{}}

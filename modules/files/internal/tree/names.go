@@ -3,12 +3,7 @@ package tree
 import (
 	"regexp"
 	"strconv"
-
-	"gplay/internal/python/fnmatch"
 )
-
-// MatchesGlob is Python's fnmatch, in which a bad pattern matches nothing.
-func MatchesGlob(pattern, name string) bool { return fnmatch.Match(pattern, name) }
 
 var escapeSequence = regexp.MustCompile(`\\(?:[\\abfnrtv'"]|x[[:xdigit:]]{2}|[0-7]{3})`)
 
