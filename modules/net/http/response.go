@@ -49,7 +49,10 @@ func readResponse(r *request, program string, exitCode int, head, complaints str
 				values[len(values)-1] += "\r\n" + strings.TrimRight(line, "\r\n")
 			}
 		case strings.HasPrefix(text, "HTTP/"):
-			if answer.status/100 == 3 && !answer.followedBy(r) {
+			// BusyBox's wget follows a redirect by itself, which counts if the request allows it.
+			if r.follows(answer) {
+				answer.url, answer.redirected = answer.target(), true
+			} else if answer.status/100 == 3 {
 				return answer
 			}
 			words := append(strings.SplitN(text, " ", 3), "", "")
@@ -68,16 +71,6 @@ func readResponse(r *request, program string, exitCode int, head, complaints str
 		return &response{url: answer.url, status: noStatus, reason: urlauth.Hide(strings.Join(strings.Fields(complaints), " ")), header: http.Header{}}
 	}
 	return answer
-}
-
-// followedBy notes a redirect that BusyBox's wget followed by itself, if the
-// request allows it.
-func (a *response) followedBy(r *request) bool {
-	if !r.follows(a) {
-		return false
-	}
-	a.url, a.redirected = a.target(), true
-	return true
 }
 
 // resolve returns the whole address of a link in the response.
