@@ -7,6 +7,7 @@ import (
 
 	"gplay/internal/value"
 	"gplay/modules"
+	"gplay/modules/internal/kit"
 )
 
 var packageModule = modules.Define(modules.Info{
@@ -49,9 +50,8 @@ func runPackage(ctx context.Context, t *modules.Task, a *packageArgs) (*packageR
 }
 
 func findManager(ctx context.Context, t *modules.Task) (string, error) {
-	chosen, _, err := t.Controller.Var("ansible_package_use")
-	if name, _ := chosen.(string); err != nil || (name != "" && name != "auto") {
-		return name, err
+	if chosen, err := kit.Setting(t, "ansible_package_use", "auto"); err != nil || chosen != "auto" {
+		return chosen, err
 	}
 	facts, _, err := t.Controller.Var("ansible_facts")
 	if err != nil {

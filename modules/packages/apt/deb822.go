@@ -1,6 +1,7 @@
 package apt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -153,8 +154,7 @@ func (a *deb822Args) render() (string, error) {
 		case name == "Signed-By" && a.hasInlineKey():
 			lines = append(lines, name+":")
 			for _, line := range fileops.SplitLines(text) {
-				line = strings.TrimSpace(line)
-				lines = append(lines, "    "+kit.Pick(line == "", ".", line))
+				lines = append(lines, "    "+cmp.Or(strings.TrimSpace(line), "."))
 			}
 		case strings.ContainsAny(text, "\r\n"):
 			return "", fmt.Errorf("the field %s must not hold a line break", name)

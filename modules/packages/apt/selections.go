@@ -49,11 +49,11 @@ func runDpkgSelections(ctx context.Context, t *modules.Task, a *dpkgSelectionsAr
 			before, after = append(before, words[0]+" "+words[1]), append(after, words[0]+" "+a.Selection)
 		}
 	}
-	if result.Changed && t.Diff {
-		result.Diff = []modules.Diff{{Before: fileops.JoinLines(before), After: fileops.JoinLines(after)}}
-	}
 	if !result.Changed {
 		return result, nil
+	}
+	if t.Diff {
+		result.Diff = []modules.Diff{{Before: fileops.JoinLines(before), After: fileops.JoinLines(after)}}
 	}
 	change := manager.NewScript(functions)
 	change.Stdin = []byte(fileops.JoinLines(after))

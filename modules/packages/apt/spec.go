@@ -54,9 +54,9 @@ func withoutArch(name string) string {
 // compareDebVersions orders two versions, also malformed ones, as dpkg does.
 func compareDebVersions(a, b string) int {
 	parse := func(text string) version.Version {
-		parts := manager.SplitVersion(text)
-		epoch, _ := strconv.ParseUint(parts[0], 10, 0) // Without one, it is 0.
-		return version.Version{Epoch: uint(epoch), Version: parts[1], Revision: parts[2]}
+		epoch, upstream, revision := manager.SplitVersion(text)
+		number, _ := strconv.ParseUint(epoch, 10, 0) // Without one, it is 0.
+		return version.Version{Epoch: uint(number), Version: upstream, Revision: revision}
 	}
 	return version.Compare(parse(a), parse(b))
 }

@@ -17,7 +17,7 @@ import (
 
 // settings are the options of every run of dnf.
 func (r *dnfRun) settings() []string {
-	flags := slices.Concat(
+	return slices.Concat(
 		[]string{r.program, kit.Pick(r.task.Check, "--assumeno", "--assumeyes"), "--setopt=color=never", "--setopt=install_weak_deps=" + kit.Pick(r.InstallWeakDeps, "1", "0")},
 		kit.FlagIf(!r.isDnf5, "--setopt=exit_on_lock=1", "--debuglevel=2"),
 		kit.Pick(r.DisableGPGCheck, []string{"--nogpgcheck"}, []string{"--setopt=gpgcheck=1", "--setopt=localpkg_gpgcheck=1"}),
@@ -28,8 +28,7 @@ func (r *dnfRun) settings() []string {
 		kit.FlagIf(r.InstallRoot != "/", "--installroot="+r.InstallRoot), kit.FlagIf(r.ReleaseVersion != "", "--releasever="+r.ReleaseVersion),
 		kit.FlagIf(r.DisableExcludes != "" && !r.isDnf5, "--disableexcludes="+r.DisableExcludes),
 		kit.FlagIf(r.DisableExcludes != "" && r.isDnf5, "--setopt=disable_excludes="+kit.Pick(r.DisableExcludes == "all", "*", r.DisableExcludes)),
-		prefixed("--exclude=", r.Exclude), prefixed("--disableplugin=", r.DisablePlugins), prefixed("--enableplugin=", r.EnablePlugins))
-	return append(flags, r.repoFlags...)
+		prefixed("--exclude=", r.Exclude), prefixed("--disableplugin=", r.DisablePlugins), prefixed("--enableplugin=", r.EnablePlugins), r.repoFlags)
 }
 
 func prefixed(prefix string, items []string) []string {
@@ -56,22 +55,24 @@ func (r *dnfRun) chooseRepos(ctx context.Context) error {
 
 var dnfLocked = regexp.MustCompile(`already locked by|Failed to obtain .*lock`)
 
-// try runs dnf, and then the steps that more adds. Its failure is no error.
-func (r *dnfRun) try(ctx context.Context, words []string, more func(*steps.Script)) (*steps.Step, error) {
+// try runs dnf, whose failure is no error. With relist, rpm then lists all packages in after.
+func (r *dnfRun) try(ctx context.Context, words []string, relist bool) (s, after *steps.Step, err error) {
 	if r.repoFlags == nil {
 		if err := r.chooseRepos(ctx); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	change := manager.NewScript(functions)
-	s := change.Exec(append(r.settings(), words...)...)
-	more(&change)
-	return s, manager.RunUnlocked(ctx, r.task, &change, r.LockTimeout, func() bool { return s.Code != 0 && dnfLocked.MatchString(s.Stderr) })
+	s = change.Exec(append(r.settings(), words...)...)
+	if relist {
+		after = r.askRPM(&change, "--all").Must("")
+	}
+	return s, after, manager.RunUnlocked(ctx, r.task, &change, r.LockTimeout, func() bool { return s.Code != 0 && dnfLocked.MatchString(s.Stderr) })
 }
 
 // dnf runs a command that changes no package, and returns its output.
 func (r *dnfRun) dnf(ctx context.Context, words ...string) (string, error) {
-	s, err := r.try(ctx, words, func(*steps.Script) {})
+	s, _, err := r.try(ctx, words, false)
 	switch {
 	case err != nil:
 		return "", err

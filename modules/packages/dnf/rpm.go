@@ -63,8 +63,7 @@ func (p rpmPackage) isCalled(pattern string) bool {
 
 // withEVR returns p with the version [EPOCH:]VERSION[-RELEASE].
 func (p rpmPackage) withEVR(text string) rpmPackage {
-	parts := manager.SplitVersion(text)
-	p.epoch, p.version, p.release = parts[0], parts[1], parts[2]
+	p.epoch, p.version, p.release = manager.SplitVersion(text)
 	return p
 }
 

@@ -1,6 +1,7 @@
 package dnf
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"regexp"
@@ -63,7 +64,7 @@ func (s *dnfSpec) names(p rpmPackage) bool {
 // bound is the version that p is compared with. Without an epoch, it has p's.
 func (s *dnfSpec) bound(p rpmPackage) rpmPackage {
 	bound := p.withEVR(s.version)
-	bound.epoch = kit.Pick(bound.epoch == "", p.epoch, bound.epoch)
+	bound.epoch = cmp.Or(bound.epoch, p.epoch)
 	return bound
 }
 

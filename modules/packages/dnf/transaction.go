@@ -28,14 +28,9 @@ var (
 
 // transact runs a command that changes packages, or in check mode declines its plan, and notes the changes.
 func (r *dnfRun) transact(ctx context.Context, verb string, flags, operands []string) error {
-	var after *steps.Step
 	downloads := slices.Contains(flags, "--downloadonly")
 	predicted := r.task.Check || downloads
-	s, err := r.try(ctx, slices.Concat([]string{verb}, flags, operands), func(b *steps.Script) {
-		if !predicted {
-			after = r.askRPM(b, "--all").Must("")
-		}
-	})
+	s, after, err := r.try(ctx, slices.Concat([]string{verb}, flags, operands), !predicted)
 	if err != nil {
 		return err
 	}

@@ -114,9 +114,9 @@ func (r *pipRun) readArgs() (err error) {
 	if r.Virtualenv != "" && r.Chdir != "" && r.Virtualenv[0] != '/' && r.Chdir[0] == '/' {
 		r.Virtualenv = r.Chdir + "/" + r.Virtualenv
 	}
-	interpreter, _, varErr := r.task.Controller.Var("ansible_python_interpreter")
-	if text, _ := interpreter.(string); !strings.HasPrefix(text, "auto") {
-		r.python = text
+	interpreter, varErr := kit.Setting(r.task, "ansible_python_interpreter", "")
+	if !strings.HasPrefix(interpreter, "auto") {
+		r.python = interpreter
 	}
 	r.specs, err = pipSpecs(r.Names, r.Version)
 	return fault.Join(err, varErr)

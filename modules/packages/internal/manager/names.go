@@ -37,15 +37,15 @@ func (w *Words) DecodeArg(v any) (err error) {
 }
 
 // SplitVersion returns the epoch, the upstream version and the revision.
-func SplitVersion(version string) [3]string {
+func SplitVersion(version string) (epoch, upstream, revision string) {
 	epoch, rest, found := strings.Cut(version, ":")
 	if !found {
 		epoch, rest = "", version
 	}
 	if i := strings.LastIndex(rest, "-"); i >= 0 {
-		return [3]string{epoch, rest[:i], rest[i+1:]}
+		return epoch, rest[:i], rest[i+1:]
 	}
-	return [3]string{epoch, rest, ""}
+	return epoch, rest, ""
 }
 
 // IsGlob reports whether text has wildcards.
