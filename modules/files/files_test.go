@@ -299,3 +299,17 @@ func followedLinkThatLeadsNowhere(t *testing.T, newRig rigMaker) {
 		t.Error("synchronize found something behind the link")
 	}
 }
+
+func TestCopyFolderOverLinks(t *testing.T) { onEachHost(t, copyFolderOverLinks) }
+
+func copyFolderOverLinks(t *testing.T, newRig rigMaker) {
+	for _, remote := range []bool{false, true} {
+		r := newRig(t)
+		r.write(t, "src/a", "new")
+		r.write(t, "src/b", "b")
+		r.write(t, "dest/b", "b")
+		must(t, os.Symlink(r.write(t, "behind", "old"), r.path("dest/a")))
+		r.converge(t, "copy", "src", r.path("src")+"/", "dest", r.path("dest"), "remote_src", remote, "follow", true)
+		r.wantFile(t, "behind", "new")
+	}
+}

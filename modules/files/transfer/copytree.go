@@ -125,8 +125,12 @@ func (c *treeCopy) look(ctx context.Context) (err error) {
 	}
 	var sums tree.Sums
 	for _, e := range c.from.Entries {
-		if old := c.dest.At(e.Path); e.IsRegular() && old.IsRegular() && e.Size == old.Size {
+		switch old := c.dest.At(e.Path); {
+		case e.IsRegular() && old.IsRegular() && e.Size == old.Size:
 			sums.Ask("sha1", tree.Join(c.root, e.Path), &old.Checksum)
+			sums.Ask("sha1", tree.Join(c.remoteRoot, e.Path), &e.Checksum)
+		case e.IsRegular() && old.IsLink() && c.Follow:
+			// copyFile compares it with what the link leads to.
 			sums.Ask("sha1", tree.Join(c.remoteRoot, e.Path), &e.Checksum)
 		}
 	}
