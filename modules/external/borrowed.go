@@ -24,7 +24,7 @@ func borrow(name, summary string) *modules.Module {
 	}}
 	info.Traits.Needs = func() (modules.Needs, error) { return modules.Needs{AnsibleCore: true, HostPython: true}, nil }
 	return define(info, name, func() (*program, error) {
-		packages, err := findInstallation()
+		packages, err := FindAnsibleCore()
 		if err != nil {
 			return nil, fmt.Errorf("gplay runs Ansible's own, and %w", err)
 		}

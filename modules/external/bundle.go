@@ -51,7 +51,7 @@ type bundle struct {
 
 // bundleModule packs a Python module with the helpers that it imports.
 func bundleModule(file string, source []byte, options Options) (*payload, error) {
-	packages, err := findInstallation()
+	packages, err := FindAnsibleCore()
 	if err != nil {
 		return nil, fmt.Errorf("it imports ansible.module_utils, and %w", err)
 	}

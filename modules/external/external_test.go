@@ -148,7 +148,7 @@ func TestSettingsReachTheModule(t *testing.T) {
 }
 
 func TestPython(t *testing.T) {
-	if _, err := findInstallation(); err != nil && os.Getenv("CI") == "" {
+	if _, err := FindAnsibleCore(); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
 	l := newLibrary(t)
@@ -167,7 +167,7 @@ func TestPython(t *testing.T) {
 }
 
 func TestProjectsHelpersStayApart(t *testing.T) {
-	if _, err := findInstallation(); err != nil && os.Getenv("CI") == "" {
+	if _, err := FindAnsibleCore(); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
 	l := newLibrary(t)

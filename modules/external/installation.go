@@ -12,32 +12,23 @@ import (
 
 const installationVariable = "GPLAY_ANSIBLE_PATH"
 
-// ErrNoAnsible means that the controller lacks ansible-core.
-var ErrNoAnsible = errors.New("ansible-core is not installed on this machine: put its ansible-playbook on PATH, or set " +
-	installationVariable + " to its prefix or its site-packages folder")
-
-type noAnsible string
-
-func (n noAnsible) Error() string { return string(n) }
-func (noAnsible) Unwrap() error   { return ErrNoAnsible }
-
 // FindCollections returns the folders that hold the ansible_collections which
 // came with the controller's Ansible, if it has any.
 func FindCollections() []string {
-	packages, err := findInstallation()
+	packages, err := FindAnsibleCore()
 	if err != nil || !isFolder(filepath.Join(packages, collectionsPackage)) {
 		return nil
 	}
 	return []string{packages}
 }
 
-// findInstallation returns the site-packages folder that holds ansible-core.
-func findInstallation() (string, error) {
+// FindAnsibleCore returns the site-packages folder of the controller's ansible-core.
+func FindAnsibleCore() (string, error) {
 	if given := os.Getenv(installationVariable); given != "" {
 		if found := packagesNear(given); len(found) > 0 {
 			return found[0], nil
 		}
-		return "", noAnsible(installationVariable + " is " + given + ", where there is no ansible-core")
+		return "", errors.New(installationVariable + " is " + given + ", where there is no ansible-core")
 	}
 	if program := realPlaybookCommand(); program != "" {
 		if found := packagesNear(program); len(found) == 1 {
@@ -47,7 +38,8 @@ func findInstallation() (string, error) {
 			return packages, nil
 		}
 	}
-	return "", ErrNoAnsible
+	return "", errors.New("ansible-core is not installed on this machine: put its ansible-playbook on PATH, or set " +
+		installationVariable + " to its prefix or its site-packages folder")
 }
 
 // realPlaybookCommand returns the first ansible-playbook on PATH that is not gplay under that name.
@@ -72,7 +64,7 @@ func IsGplay(program string) bool {
 // FindPython returns the controller's Python that has ansible-core, and the
 // site-packages folder that holds that.
 func FindPython() (program, packages string, err error) {
-	if packages, err = findInstallation(); err != nil {
+	if packages, err = FindAnsibleCore(); err != nil {
 		return "", "", err
 	}
 	// The folder is PREFIX/lib/python3.N/site-packages, but a user's own prefix has no Python.

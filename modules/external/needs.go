@@ -16,6 +16,3 @@ func needsOf(path string) (modules.Needs, error) {
 	line, _, _ := bytes.Cut(bytes.TrimPrefix(content, []byte("\ufeff")), []byte("\n"))
 	return modules.Needs{HostPython: bytes.HasPrefix(line, []byte("#!")) && bytes.Contains(line, []byte("python"))}, err
 }
-
-// FindAnsibleCore returns the site-packages folder of the controller's ansible-core.
-func FindAnsibleCore() (string, error) { return findInstallation() }
