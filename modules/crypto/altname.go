@@ -8,9 +8,10 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/idna"
+
+	"gplay/internal/python/pystr"
 )
 
 // altNameTags holds the choices of RFC 5280's GeneralName.
@@ -39,21 +40,17 @@ func encodeAltName(kind, text string) ([]byte, error) {
 		return oid.Bytes, err
 	case kind == "otherName":
 		return encodeOtherName(text)
-	case !isASCII(text):
+	case !pystr.IsASCII(text):
 		return nil, errors.New("it is not ASCII: give its domain in the xn-- form")
 	}
 	return []byte(text), nil
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // encodeDomain leaves ASCII labels alone, since IDNA would refuse a wildcard.
 func encodeDomain(domain string) (_ []byte, err error) {
 	labels := strings.Split(domain, ".")
 	for i, label := range labels {
-		if isASCII(label) {
+		if pystr.IsASCII(label) {
 			continue
 		}
 		if labels[i], err = idna.Lookup.ToASCII(label); err != nil {

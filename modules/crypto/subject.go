@@ -1,6 +1,7 @@
 package crypto
 
 import (
+	"cmp"
 	"crypto/x509/pkix"
 	"encoding/asn1"
 	"errors"
@@ -95,8 +96,7 @@ func encodeSubject(fields [][2]string) (der []byte, described []string, err erro
 		if oid.String() == "2.5.4.6" && len(field[1]) != 2 {
 			return nil, nil, fmt.Errorf("a country is a code of two letters, not %q", field[1])
 		}
-		kind := stringTypes[oid.String()]
-		text, err := asn1.MarshalWithParams(field[1], kit.Pick(kind == "", "utf8", kind))
+		text, err := asn1.MarshalWithParams(field[1], cmp.Or(stringTypes[oid.String()], "utf8"))
 		if err != nil {
 			return nil, nil, fmt.Errorf("the subject's %s: %w", field[0], err)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"gplay/internal/value"
 	"gplay/modules"
+	"gplay/modules/internal/kit"
 )
 
 var objectStart = regexp.MustCompile(`(?m)^[ \t]*\{`)
@@ -78,11 +79,7 @@ func noResult(out modules.Output) error {
 func unwrap(v any) any {
 	switch v := v.(type) {
 	case *value.List:
-		plain := value.NewList()
-		for _, item := range v.Items() {
-			plain.Append(unwrap(item))
-		}
-		return plain
+		return value.NewList(kit.Map(v.Items(), unwrap)...)
 	case *value.Map:
 		if v.Has("__ansible_type") {
 			for _, key := range []string{"event", "msg", "value", "iso8601"} {

@@ -83,15 +83,10 @@ func (p *program) interpreter(t *modules.Task) (command, pythons []string, err e
 // fallbackPythons takes a list, or names that are separated by commas.
 func fallbackPythons(t *modules.Task) ([]string, error) {
 	given, _, err := t.Controller.Var("ansible_interpreter_python_fallback")
-	var names []string
-	if text, isText := given.(string); isText {
-		for name := range strings.SplitSeq(text, ",") {
-			names = append(names, strings.TrimSpace(name))
-		}
-	}
 	items, _ := value.AsSlice(given)
-	for _, item := range items {
-		names = append(names, value.Str(item))
+	names := kit.Map(items, value.Str)
+	if text, isText := given.(string); isText {
+		names = kit.Map(strings.Split(text, ","), strings.TrimSpace)
 	}
 	if strings.Join(names, "") == "" {
 		return defaultPythons, err

@@ -1,6 +1,7 @@
 package postgresql
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,7 +100,7 @@ func runDatabase(ctx context.Context, t *modules.Task, a *databaseArgs) (*databa
 	case a.State == "absent":
 		statements = kit.FlagIf(len(held) > 0, "DROP DATABASE "+identifier(a.Name)+kit.Pick(a.Force, " WITH (FORCE)", ""))
 	case len(held) == 0:
-		statements = append([]string{a.create()}, a.comment("")...)
+		statements = append([]string{a.create()}, setComment("DATABASE", a.Name, "", a.Comment)...)
 	default:
 		if statements, err = a.alter(held[0]); err != nil {
 			return nil, err
@@ -121,10 +122,6 @@ func (a *databaseArgs) create() string {
 		text("LOCALE_PROVIDER", a.LocaleProvider), name("TABLESPACE", a.Tablespace), kit.FlagIf(a.ConnLimit != "", "CONNECTION LIMIT", a.ConnLimit)), " ")
 }
 
-func (a *databaseArgs) comment(held string) []string {
-	return setComment("DATABASE", a.Name, held, a.Comment)
-}
-
 // setComment returns the statement that a comment needs, if any.
 func setComment(kind, name, held string, wanted *string) []string {
 	text := kit.ValueOr(wanted, held)
@@ -134,7 +131,7 @@ func setComment(kind, name, held string, wanted *string) []string {
 func (a *databaseArgs) alter(held database) ([]string, error) {
 	differs := func(wanted, held string) bool { return wanted != "" && wanted != held }
 	for _, fixed := range []struct{ what, label, wanted, held string }{
-		{"database encoding", "encoding", kit.Pick(held.WantedEncoding == "", a.Encoding, held.WantedEncoding), held.Encoding},
+		{"database encoding", "encoding", cmp.Or(held.WantedEncoding, a.Encoding), held.Encoding},
 		{"LC_COLLATE", "LC_COLLATE", a.Collate, held.Collate},
 		{"LC_CTYPE", "LC_CTYPE", a.Ctype, held.Ctype},
 		{"ICU_LOCALE", "ICU_LOCALE", a.ICULocale, held.ICU},
@@ -149,5 +146,5 @@ func (a *databaseArgs) alter(held database) ([]string, error) {
 		kit.FlagIf(differs(a.Owner, held.Owner), alter+" OWNER TO "+identifier(a.Owner)),
 		kit.FlagIf(differs(a.ConnLimit, strconv.Itoa(held.Limit)), alter+" CONNECTION LIMIT "+a.ConnLimit),
 		kit.FlagIf(differs(a.Tablespace, held.Tablespace), alter+" SET TABLESPACE "+identifier(a.Tablespace)),
-		a.comment(held.Comment)), nil
+		setComment("DATABASE", a.Name, held.Comment, a.Comment)), nil
 }

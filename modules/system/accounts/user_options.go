@@ -103,13 +103,8 @@ func (a *userArgs) ids() idRange { return idRange{a.UIDMin, a.UIDMax, a.System} 
 
 // groupKeys lists the option "groups", whose items may hold commas themselves.
 func (a *userArgs) groupKeys() []string {
-	var keys []string
-	for key := range strings.SplitSeq(strings.Join(kit.ValueOr(a.Groups, nil), ","), ",") {
-		if key = strings.TrimSpace(key); key != "" {
-			keys = append(keys, key)
-		}
-	}
-	return keys
+	keys := strings.Split(strings.Join(kit.ValueOr(a.Groups, nil), ","), ",")
+	return kit.Filter(kit.Map(keys, strings.TrimSpace), func(key string) bool { return key != "" })
 }
 
 var octalUmask = regexp.MustCompile(`^[0-7]{0,4}$`)

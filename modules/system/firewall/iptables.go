@@ -107,7 +107,7 @@ func runIptables(ctx context.Context, t *modules.Task, a *iptablesArgs) (*iptabl
 		}
 	}
 	result := &iptablesResult{
-		IPVersion: a.IPVersion, Table: a.Table, Chain: kit.Pick(a.Chain != "", &a.Chain, nil), Flush: a.Flush,
+		IPVersion: a.IPVersion, Table: a.Table, Chain: kit.OrNil(a.Chain), Flush: a.Flush,
 		Rule: strings.Join(firewalls[0].rule, " "), State: a.State, ManageChain: a.ManageChain, Wait: a.Wait,
 	}
 	for _, s := range change.Steps {

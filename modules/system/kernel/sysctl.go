@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gplay/internal/fault"
+	"gplay/internal/value"
 	"gplay/modules"
 	"gplay/modules/internal/kit"
 	"gplay/modules/internal/kit/fileops"
@@ -45,13 +46,11 @@ func (a *sysctlArgs) setting() (string, error) {
 		return "", nil
 	}
 	text := strings.TrimSpace(a.Value)
-	switch strings.ToLower(text) {
-	case "":
+	if text == "" {
 		return "", errors.New("value cannot be blank")
-	case "y", "yes", "on", "t", "true":
-		return "1", nil
-	case "n", "no", "off", "f", "false":
-		return "0", nil
+	}
+	if on, isBool := value.ParseBool(text); isBool {
+		return kit.Pick(on, "1", "0"), nil
 	}
 	return text, kit.OneLine("value", text)
 }

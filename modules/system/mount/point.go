@@ -148,7 +148,7 @@ func (m *mountPoint) mountFromPrivateTable(ctx context.Context) (err error) {
 	defer func() {
 		err = fault.Join(err, m.task.Host.Do(context.WithoutCancel(ctx), &modules.Remove{Path: folder.Path, Recursive: true}))
 	}()
-	table, text := folder.Path+"/fstab", strings.Join(m.entry.addTo(nil), "\n")+"\n"
+	table, text := folder.Path+"/fstab", m.entry.String()+"\n"
 	if _, err := m.task.Host.Write(ctx, modules.Write{Path: table, Content: strings.NewReader(text), Size: int64(len(text))}); err != nil {
 		return err
 	}
