@@ -88,7 +88,8 @@ func chooseCollectors(subset []string) ([]collector, error) {
 		case name == "facter" || name == "ohai":
 			return nil, fmt.Errorf("the subset %q is not supported: run that program with the command module", name)
 		case subsets[name] == nil:
-			return nil, badSubset(name)
+			known := slices.Sorted(slices.Values(subsets["all"]))
+			return nil, fmt.Errorf("bad subset %q: gather_subset takes all, min, %s", name, strings.Join(known, ", "))
 		default:
 			wanted = append(wanted, subsets[name]...)
 		}
@@ -108,8 +109,3 @@ func chooseCollectors(subset []string) ([]collector, error) {
 }
 
 func isMin(name string) bool { return slices.Contains(subsets["min"], name) }
-
-func badSubset(name string) error {
-	known := slices.Sorted(slices.Values(subsets["all"]))
-	return fmt.Errorf("bad subset %q: gather_subset takes all, min, %s", name, strings.Join(known, ", "))
-}

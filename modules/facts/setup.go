@@ -68,11 +68,6 @@ type factSet struct {
 
 func (f *factSet) set(name string, v any) { f.all.Set("ansible_"+name, modules.Encode(v)) }
 
-func (f *factSet) text(name string) string {
-	text, _ := f.all.Field("ansible_" + name).(string)
-	return text
-}
-
 // spread makes a fact of each field of a struct.
 func (f *factSet) spread(fields any) {
 	encoded, _ := modules.Encode(fields).(*value.Map)

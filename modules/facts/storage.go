@@ -151,9 +151,7 @@ func mountFacts(h *report, f *factSet, links deviceLinks) {
 		}
 		mount := value.MapOf("mount", point, "device", device, "fstype", word(line, 2), "options", options,
 			"dump", number(word(line, 4)), "passno", number(word(line, 5)))
-		if size := sizes[point]; size != nil {
-			mount.Update(size)
-		}
+		mount.Update(sizes[point])
 		uuid := cmp.Or(links.UUIDs[cmp.Or(links.mapped[device], path.Base(device))]...)
 		mount.Set("uuid", cmp.Or(uuid, "N/A"))
 		mounts.Append(mount)

@@ -120,7 +120,8 @@ func hostKeyFacts(h *report, f *factSet) {
 }
 
 func packageManagerFacts(h *report, f *factSet) {
-	f.set("pkg_mgr", packageManager(h, f.text("os_family")))
+	family, _ := f.all.Field("ansible_os_family").(string)
+	f.set("pkg_mgr", packageManager(h, family))
 }
 
 // packageManager prefers the family's own manager to others that are installed.
