@@ -1,9 +1,11 @@
 package facts
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
+	"gplay/internal/python/pyini"
 	"gplay/internal/value"
 )
 
@@ -33,39 +35,17 @@ func parseLocalFact(text, exitCode string) (any, error) {
 	return parseINI(text)
 }
 
-// parseINI reads sections of names in lower case and texts. A deeper line
-// continues a text, and the section DEFAULT fills the gaps of the others.
 func parseINI(text string) (*value.Map, error) {
-	sections := value.NewMap(4)
-	var section *value.Map
-	name, depth := "", 0
-	for i, raw := range strings.Split(text, "\n") {
-		line := strings.TrimSpace(raw)
-		indent, split := strings.Index(raw, line), strings.IndexAny(line, "=:")
-		switch {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case name != "" && indent > depth:
-			section.Set(name, value.Str(section.Field(name))+"\n"+line)
-		case line[0] == '[' && strings.LastIndex(line, "]") > 1:
-			section, name = value.NewMap(4), ""
-			title := line[1:strings.LastIndex(line, "]")]
-			if sections.Has(title) {
-				return nil, fmt.Errorf("line %d repeats the section %s", i+1, title)
-			}
-			sections.Set(title, section)
-		case section != nil && split > 0:
-			name, depth = strings.ToLower(strings.TrimSpace(line[:split])), indent
-			section.Set(name, strings.TrimSpace(line[split+1:]))
-		default:
-			return nil, fmt.Errorf("it is not JSON, and line %d is not INI", i+1)
-		}
+	file, err := pyini.Dialect{}.Parse(text)
+	if bad, ok := errors.AsType[*pyini.LineError](err); ok {
+		err = fmt.Errorf("it is not JSON, and line %d is not INI: %w", bad.Line, bad.Err)
 	}
-	if defaults, ok := sections.Field("DEFAULT").(*value.Map); ok {
-		sections.Delete("DEFAULT")
-		for _, title := range sections.Keys() {
-			own, _ := sections.Field(value.Str(title)).(*value.Map)
-			sections.Set(title, value.Merge(defaults, own))
-		}
+	if err != nil {
+		return nil, err
+	}
+	sections := value.NewMap(len(file.Names))
+	for _, name := range file.Names {
+		sections.Set(name, file.Section(name))
 	}
 	return sections, nil
 }

@@ -91,6 +91,21 @@ func TestLocalFacts(t *testing.T) {
 		"exit code 3", "line 1 is not INI", "'warnings'", "!other")
 }
 
+// ansible-core gives these values, and refuses the same files.
+func TestLocalFactsInINI(t *testing.T) {
+	for text, want := range map[string]string{
+		"[S]\nkey = a\n\n  b\n\n":               `{'S': {'key': 'a\n\nb'}}`,
+		"[DEFAULT]\na=1\n[S]\n[DEFAULT]\nb=2\n": "{'S': {'a': '1', 'b': '2'}}",
+		"":                                      "'it': {}",
+		"[S]\nk=1\nk=2\n":                       "line 3 is not INI: the key 'k' is repeated",
+		"[S]\n[S]\n":                            "line 2 is not INI: the section 'S' is repeated",
+	} {
+		dir := t.TempDir()
+		write(t, dir+"/it.fact", text, 0o600)
+		moduletest.Expect(t, moduletest.NewTask(t, link.Target{Local: true}), setupModule, `{gather_subset: "!all,!min,local", fact_path: "`+dir+`"}`, want)
+	}
+}
+
 func BenchmarkMin(b *testing.B) {
 	task, args := moduletest.NewTask(b, link.Target{Local: true}), moduletest.Args(b, "gather_subset: min")
 	for b.Loop() {
