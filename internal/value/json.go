@@ -84,10 +84,9 @@ func (w *jsonWriter) write(v any, depth int) error {
 		return w.mapping(MapOf("__ansible_vault", v.Ciphertext), depth)
 	case *Undefined:
 		return v.Err()
-	case Tuple:
-		return w.list(v, depth)
-	case *List:
-		return w.list(v.Items(), depth)
+	case Tuple, *List:
+		items, _ := AsSlice(v)
+		return w.members("[]", len(items), depth, func(i int) error { return w.write(items[i], depth+1) })
 	case Mapping:
 		return w.mapping(v, depth)
 	default:
@@ -130,21 +129,22 @@ func (w *jsonWriter) breakLine(depth int) {
 	}
 }
 
-func (w *jsonWriter) list(items []any, depth int) error {
-	w.out.WriteByte('[')
-	for i, item := range items {
+// members writes count members of a list or map between a pair of brackets.
+func (w *jsonWriter) members(brackets string, count, depth int, member func(i int) error) error {
+	w.out.WriteByte(brackets[0])
+	for i := range count {
 		if i > 0 {
 			w.out.WriteString(w.comma)
 		}
 		w.breakLine(depth + 1)
-		if err := w.write(item, depth+1); err != nil {
+		if err := member(i); err != nil {
 			return err
 		}
 	}
-	if len(items) > 0 {
+	if count > 0 {
 		w.breakLine(depth)
 	}
-	w.out.WriteByte(']')
+	w.out.WriteByte(brackets[1])
 	return nil
 }
 
@@ -160,28 +160,16 @@ func (w *jsonWriter) mapping(m Mapping, depth int) (err error) {
 			return err
 		}
 	}
-	w.out.WriteByte('{')
-	for i, key := range keys {
-		name, err := w.key(key)
+	return w.members("{}", len(keys), depth, func(i int) error {
+		name, err := w.key(keys[i])
 		if err != nil {
 			return err
 		}
-		if i > 0 {
-			w.out.WriteString(w.comma)
-		}
-		w.breakLine(depth + 1)
 		w.text(name)
 		w.out.WriteString(w.colon)
-		item, _ := m.Get(key)
-		if err := w.write(item, depth+1); err != nil {
-			return err
-		}
-	}
-	if len(keys) > 0 {
-		w.breakLine(depth)
-	}
-	w.out.WriteByte('}')
-	return nil
+		item, _ := m.Get(keys[i])
+		return w.write(item, depth+1)
+	})
 }
 
 func (w *jsonWriter) withTextKeys(m Mapping) (Mapping, error) {
