@@ -107,6 +107,23 @@ func compare(a, b any, depth int) (int, error) {
 	return 0, fmt.Errorf("cannot order a value of type '%s' against one of type '%s'", TypeName(a), TypeName(b))
 }
 
+// Sorted returns a copy of items in Python's order, or an error if they have none.
+func Sorted(items []any) ([]any, error) {
+	var failure error
+	items = slices.Clone(items)
+	slices.SortStableFunc(items, func(a, b any) int {
+		order, err := Compare(a, b)
+		if err != nil {
+			failure = err
+		}
+		return order
+	})
+	return items, failure
+}
+
+// SortedKeys is Sorted for the keys of m.
+func SortedKeys(m Mapping) ([]any, error) { return Sorted(m.Keys()) }
+
 func compareItems(a, b []any, depth int) (int, error) {
 	if depth > MaxDepth {
 		return 0, ErrTooDeep

@@ -195,20 +195,6 @@ func (w *jsonWriter) key(key any) (string, error) {
 	return word, nil
 }
 
-// SortedKeys returns m's keys in Python's order, or an error if they have none.
-func SortedKeys(m Mapping) ([]any, error) {
-	var failure error
-	keys := slices.Clone(m.Keys())
-	slices.SortStableFunc(keys, func(a, b any) int {
-		order, err := Compare(a, b)
-		if err != nil {
-			failure = err
-		}
-		return order
-	})
-	return keys, failure
-}
-
 func (w *jsonWriter) text(text string) {
 	w.out.WriteByte('"')
 	start := 0

@@ -223,13 +223,7 @@ func (r *renderer) loop(source *pongo2.Value, pairs, sorted, reversed bool) (*po
 		err = fmt.Errorf("a loop with two names needs a map, not a %s", value.TypeName(v))
 	}
 	if sorted && err == nil {
-		slices.SortStableFunc(items, func(a, b any) int {
-			order, fault := value.Compare(a, b)
-			if fault != nil {
-				err = fault
-			}
-			return order
-		})
+		items, err = value.Sorted(items)
 	}
 	if err != nil {
 		return nil, r.fail(err)
