@@ -91,8 +91,7 @@ func hashNumber(v any) uint64 {
 	if math.IsInf(f, 0) || f != math.Trunc(f) {
 		return maphash.Comparable(seed, f)
 	}
-	whole, _ := big.NewFloat(f).Int(nil)
-	return hashNumber(FromBig(whole))
+	return hashNumber(Whole(f))
 }
 
 func (h *hasher) container(v any, depth int) (sum uint64) {

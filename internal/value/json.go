@@ -108,7 +108,7 @@ func (w *jsonWriter) word(v any) (string, error) {
 		return Repr(v), nil
 	case float64:
 		switch {
-		case !math.IsNaN(v) && !math.IsInf(v, 0):
+		case IsFinite(v):
 			return FormatFloat(v), nil
 		case w.RefuseNaN:
 			return "", fmt.Errorf("JSON has no number %s", FormatFloat(v))

@@ -51,6 +51,15 @@ func AsFloat(v any) (float64, bool) {
 	return float64(n), ok
 }
 
+// IsFinite reports whether f is neither NaN nor an infinity.
+func IsFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
+
+// Whole is Python's int(f), for a finite f.
+func Whole(f float64) any {
+	n, _ := big.NewFloat(f).Int(nil)
+	return FromBig(n)
+}
+
 // maxDigits bounds the quadratic work of parsing a number, as Python does.
 const maxDigits = 4300
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"strings"
 	"unicode/utf8"
 
@@ -152,8 +151,8 @@ func (s spec) convert(arg any) (string, error) {
 		char, err := character(arg)
 		return s.pad("", char), err
 	case 'd', 'i', 'u':
-		if f, ok := arg.(float64); ok && !math.IsNaN(f) && !math.IsInf(f, 0) {
-			arg, _ = big.NewFloat(f).Int(nil)
+		if f, ok := arg.(float64); ok && value.IsFinite(f) {
+			arg = value.Whole(f)
 		}
 		fallthrough
 	case 'o', 'x', 'X':

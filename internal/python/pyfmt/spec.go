@@ -186,7 +186,7 @@ func (s spec) float(f float64) string {
 }
 
 func (s spec) magnitude(f float64) string {
-	if math.IsNaN(f) || math.IsInf(f, 0) {
+	if !value.IsFinite(f) {
 		return value.FormatFloat(f)
 	}
 	precision := s.precision

@@ -65,7 +65,7 @@ func (c *call) duration(in any, unit string) (any, error) {
 		total += float64(amount * c.milliseconds(parts[2]))
 	}
 	total /= c.milliseconds(unit)
-	if !isFinite(total) {
+	if !value.IsFinite(total) {
 		return nil, errNotFinite
 	}
 	return strconv.ParseFloat(strconv.FormatFloat(total, 'f', 12, 64), 64)

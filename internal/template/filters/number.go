@@ -83,14 +83,6 @@ func asFloat(v any) (float64, bool) {
 	return f, true
 }
 
-func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
-
-// whole is int(f), for a finite f.
-func whole(f float64) any {
-	n, _ := big.NewFloat(f).Int(nil)
-	return value.FromBig(n)
-}
-
 var errNotFinite = errors.New("the number is not finite")
 
 func toInt(c *call, in any) (any, error) {
@@ -108,8 +100,8 @@ func toInt(c *call, in any) (any, error) {
 			}
 		}
 	}
-	if f, ok := asFloat(in); ok && isFinite(f) {
-		return whole(f), nil
+	if f, ok := asFloat(in); ok && value.IsFinite(f) {
+		return value.Whole(f), nil
 	}
 	return c.arg[0], nil
 }
@@ -147,12 +139,12 @@ func round(c *call, in any) (any, error) {
 		return value.FromBig(roundToEven(new(big.Rat).SetInt(n), places).Num()), nil
 	}
 	switch {
-	case !isFinite(f) && c.arg[0] == nil:
+	case !value.IsFinite(f) && c.arg[0] == nil:
 		return nil, errNotFinite
-	case !isFinite(f):
+	case !value.IsFinite(f):
 		return f, nil
 	case c.arg[0] == nil:
-		return whole(math.RoundToEven(f)), nil
+		return value.Whole(math.RoundToEven(f)), nil
 	}
 	rounded, _ := roundToEven(new(big.Rat).SetFloat64(f), places).Float64()
 	return math.Copysign(rounded, f), nil
@@ -161,7 +153,7 @@ func round(c *call, in any) (any, error) {
 func roundWith(direction func(float64) float64, f float64, places int) (any, error) {
 	scale := math.Pow10(places)
 	rounded := direction(f*scale) / scale
-	if !isFinite(rounded) {
+	if !value.IsFinite(rounded) {
 		return nil, errNotFinite
 	} else if rounded == 0 {
 		return 0.0, nil // Python rounds to an integer, which has no -0.
@@ -194,7 +186,7 @@ func logarithm(c *call, in any) (any, error) {
 
 func power(x, y float64) (any, error) {
 	result := pymath.Pow(x, y)
-	if !isFinite(result) && isFinite(x) && isFinite(y) {
+	if !value.IsFinite(result) && value.IsFinite(x) && value.IsFinite(y) {
 		return nil, errDomain
 	}
 	return result, nil

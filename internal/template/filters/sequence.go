@@ -90,7 +90,7 @@ func sum(c *call, in any) (any, error) {
 		}
 		total = next
 	}
-	if f, ok := total.(float64); ok && isFinite(lost) {
+	if f, ok := total.(float64); ok && value.IsFinite(lost) {
 		return f + lost, nil
 	}
 	return total, nil

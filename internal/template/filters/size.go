@@ -25,7 +25,7 @@ var unitPrefixes = []string{"", "kilo", "mega", "giga", "tera", "peta", "exa", "
 
 func fileSize(c *call, in any) (any, error) {
 	size, ok := asFloat(in)
-	c.expect(ok && isFinite(size), "a number", in)
+	c.expect(ok && value.IsFinite(size), "a number", in)
 	base, letters, suffix := 1000.0, "BkMGTPEZY", "B"
 	if value.Truth(c.arg[0]) {
 		base, letters, suffix = 1024, unitLetters, "iB"
@@ -34,7 +34,7 @@ func fileSize(c *call, in any) (any, error) {
 	case size == 1 || c.err != nil:
 		return "1 Byte", nil
 	case size < base:
-		return value.Str(whole(size)) + " Bytes", nil
+		return value.Str(value.Whole(size)) + " Bytes", nil
 	}
 	i, next := 1, base*base
 	for ; size >= next && i < len(letters)-1; i++ {
@@ -85,8 +85,8 @@ func humanToBytes(c *call, in any) (any, error) {
 	}
 	size, err := strconv.ParseFloat(parts[1], 64)
 	size = math.Ldexp(size, 10*i)
-	if err != nil || !isFinite(size) {
+	if err != nil || !value.IsFinite(size) {
 		return nil, errNotFinite
 	}
-	return whole(math.RoundToEven(size)), nil
+	return value.Whole(math.RoundToEven(size)), nil
 }

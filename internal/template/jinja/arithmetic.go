@@ -124,7 +124,7 @@ func floatArithmetic(op string, a, b float64) (any, error) {
 		return a * b, nil
 	case "**":
 		result := pymath.Pow(a, b)
-		if (math.IsNaN(result) || math.IsInf(result, 0)) && !math.IsNaN(a*0+b*0) {
+		if !value.IsFinite(result) && value.IsFinite(a) && value.IsFinite(b) {
 			return nil, fmt.Errorf("%s ** %s is not a finite real number", value.FormatFloat(a), value.FormatFloat(b))
 		}
 		return result, nil

@@ -119,11 +119,10 @@ func rounding(round func(float64) float64) func([]any) (any, error) {
 		f, ok := args[0].(float64)
 		if !ok {
 			return args[0], nil
-		} else if math.IsNaN(f) || math.IsInf(f, 0) {
+		} else if !value.IsFinite(f) {
 			return nil, fmt.Errorf("cannot round %s", value.Repr(f))
 		}
-		n, _ := big.NewFloat(round(f)).Int(nil)
-		return value.FromBig(n), nil
+		return value.Whole(round(f)), nil
 	}
 }
 
