@@ -8,8 +8,10 @@ import (
 
 	"gplay/internal/python/methods"
 	"gplay/internal/python/pystr"
+	"gplay/internal/python/shlex"
 	"gplay/internal/template/jinja"
 	"gplay/internal/value"
+	"gplay/internal/value/convert"
 	"gplay/internal/xslices"
 )
 
@@ -83,18 +85,12 @@ func format(c *call, in any) (any, error) {
 }
 
 func shellQuote(_ *call, in any) (any, error) {
-	if in == nil {
-		return "''", nil
+	text := convert.String(in)
+	// Each quote becomes five characters.
+	if len(text)+4*strings.Count(text, "'") > value.MaxText {
+		return nil, value.ErrTooLong
 	}
-	text := value.Str(in)
-	special := func(char rune) bool {
-		return char >= utf8.RuneSelf || (!isWordChar(char) && !strings.ContainsRune("@%+=:,./-", char))
-	}
-	if text != "" && !strings.ContainsFunc(text, special) {
-		return text, nil
-	}
-	text, err := pystr.Replace(text, "'", `'"'"'`, -1)
-	return "'" + text + "'", err
+	return shlex.Quote(text), nil
 }
 
 func join(c *call, in any) (any, error) {

@@ -6,10 +6,10 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strings"
 
 	"gplay/internal/python/pyfmt"
 	"gplay/internal/python/pymath"
+	"gplay/internal/python/pystr"
 	"gplay/internal/value"
 )
 
@@ -65,7 +65,7 @@ func concatenate(left, right any) (any, error) {
 	return join(value.Str(left), value.Str(right))
 }
 
-func join(left, right string) (any, error) {
+func join[T string | value.Bytes](left, right T) (any, error) {
 	if len(left)+len(right) > value.MaxText {
 		return nil, value.ErrTooLong
 	}
@@ -176,17 +176,11 @@ func sequenceArithmetic(op string, left, right any) (result any, applies bool, e
 		result, err = pyfmt.Percent(text, right)
 	case op == "+" && isBytes && sameType:
 		more, _ := right.(value.Bytes)
-		if len(data)+len(more) > value.MaxText {
-			return nil, true, value.ErrTooLong
-		}
-		result = data + more
+		result, err = join(data, more)
 	case op == "+" && isText && sameType:
 		result, err = join(text, value.Str(right))
 	case op == "*" && isText && isCount:
-		if count > value.MaxText/max(1, len(text)) {
-			return nil, true, value.ErrTooLong
-		}
-		result = strings.Repeat(text, max(0, count))
+		result, err = pystr.Repeat(text, count)
 	case op == "+" && isSequence && sameType:
 		more, _ := value.AsSlice(right)
 		if len(items)+len(more) > value.MaxItems {

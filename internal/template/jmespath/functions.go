@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gplay/internal/python/pystr"
 	"gplay/internal/value"
 	"gplay/internal/xslices"
 )
@@ -179,17 +180,7 @@ func affix(has func(text, part string) bool) func([]any) (any, error) {
 }
 
 func join(args []any) (any, error) {
-	var out strings.Builder
-	for i, item := range iterate(args[1]) {
-		if i > 0 {
-			out.WriteString(value.Str(args[0]))
-		}
-		out.WriteString(value.Str(item))
-		if out.Len() > value.MaxText {
-			return nil, value.ErrTooLong
-		}
-	}
-	return out.String(), nil
+	return pystr.Join(xslices.Map(iterate(args[1]), value.Str), value.Str(args[0]))
 }
 
 func mapItems(args []any) (any, error) {
