@@ -23,6 +23,11 @@ type method[T any] struct {
 
 // Lookup returns the bound method or the attribute that receiver.name means.
 func Lookup(receiver any, name string) (any, bool) {
+	if object, ok := receiver.(value.HasAttrs); ok {
+		if v, ok := object.Attr(name); ok {
+			return v, true
+		}
+	}
 	switch self := receiver.(type) {
 	case string:
 		return bind(textMethods, self, name)

@@ -68,11 +68,6 @@ func toBool(_ *call, in any) (any, error) {
 
 func attribute(c *call, in any) (any, error) {
 	name := c.text(c.arg[0])
-	if object, ok := in.(value.HasAttrs); ok {
-		if v, ok := object.Attr(name); ok {
-			return v, nil
-		}
-	}
 	if v, ok := methods.Lookup(in, name); ok {
 		return v, nil
 	}

@@ -12,7 +12,7 @@ import (
 
 // attr is of.name: an attribute or method first, then an item. key is name.
 func attr(of any, name string, key any) any {
-	if v, ok := ownAttr(of, name); ok {
+	if v, ok := methods.Lookup(of, name); ok {
 		return v
 	}
 	if v, ok := ownItem(of, key); ok {
@@ -27,7 +27,7 @@ func item(of, key any) any {
 		return v
 	}
 	if name, isName := key.(string); isName {
-		if v, ok := ownAttr(of, name); ok {
+		if v, ok := methods.Lookup(of, name); ok {
 			return v
 		}
 	}
@@ -39,15 +39,6 @@ func missing(of, key any) any {
 		return undefined
 	}
 	return &value.Undefined{Reason: "object of type '" + value.TypeName(of) + "' has no attribute " + value.Repr(key)}
-}
-
-func ownAttr(of any, name string) (any, bool) {
-	if object, ok := of.(value.HasAttrs); ok {
-		if v, ok := object.Attr(name); ok {
-			return v, true
-		}
-	}
-	return methods.Lookup(of, name)
 }
 
 func ownItem(of, key any) (any, bool) {

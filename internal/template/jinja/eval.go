@@ -91,7 +91,8 @@ func (e *execution) variable(x *syntax.Variable, f *frame) any {
 	if v, ok := e.read.get(name); ok {
 		return v
 	}
-	if !e.isolated || isEngineGlobal(name) {
+	// The Context supplies the lookups, even to a template imported without context.
+	if !e.isolated || x.IsLookup() {
 		if v, ok := e.ctx.Var(name); ok {
 			e.read.bindings = append(e.read.bindings, binding{name, v})
 			return v

@@ -22,10 +22,6 @@ var globals = map[string]any{
 	"undef":     function("undef", makeUndefined, Opt("hint", "Mandatory variable has not been overridden")),
 }
 
-// isEngineGlobal reports whether the Context supplies name as a function that
-// even a template imported without context may call.
-func isEngineGlobal(name string) bool { return name == "lookup" || name == "query" || name == "q" }
-
 func makeRange(args []any, kwargs *value.Map) (any, error) {
 	if len(args) == 0 || len(args) > 3 || kwargs.Len() > 0 {
 		return nil, errors.New("range takes one to three integers")

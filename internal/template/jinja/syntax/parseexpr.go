@@ -258,8 +258,11 @@ func (p *parser) call(callee Expr) *Call {
 // IsLookup reports whether c calls lookup, query or q.
 func (c *Call) IsLookup() bool {
 	v, ok := c.Callee.(*Variable)
-	return ok && (v.Name == "lookup" || v.Name == "query" || v.Name == "q")
+	return ok && v.IsLookup()
 }
+
+// IsLookup reports whether v names one of the functions that run a lookup.
+func (v *Variable) IsLookup() bool { return v.Name == "lookup" || v.Name == "query" || v.Name == "q" }
 
 func (p *parser) arguments() Arguments {
 	var a Arguments
