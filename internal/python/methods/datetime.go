@@ -9,23 +9,19 @@ import (
 	"gplay/internal/value"
 )
 
-func getter[T any](get func(T) any) method[T] {
-	return method[T]{"", func(self T, _ *arguments) (any, error) { return get(self), nil }}
-}
-
 var dateMethods = map[string]method[value.Time]{
-	"weekday":    getter(func(t value.Time) any { return datetime.Weekday(t.Moment) }),
-	"isoweekday": getter(func(t value.Time) any { return datetime.Weekday(t.Moment) + 1 }),
-	"isocalendar": getter(func(t value.Time) any {
+	"weekday":    simple(func(t value.Time) any { return datetime.Weekday(t.Moment) }),
+	"isoweekday": simple(func(t value.Time) any { return datetime.Weekday(t.Moment) + 1 }),
+	"isocalendar": simple(func(t value.Time) any {
 		year, week := t.Moment.ISOWeek()
 		return value.Tuple{year, week, datetime.Weekday(t.Moment) + 1}
 	}),
-	"toordinal": getter(func(t value.Time) any {
+	"toordinal": simple(func(t value.Time) any {
 		const firstDay = -62135596800
 		return int(value.Naive(t.Moment).Moment.Unix()-firstDay)/86400 + 1
 	}),
-	"ctime":            getter(func(t value.Time) any { return t.Moment.Format(time.ANSIC) }),
-	"isoformat":        getter(func(t value.Time) any { return t.String() }),
+	"ctime":            simple(func(t value.Time) any { return t.Moment.Format(time.ANSIC) }),
+	"isoformat":        simple(value.Time.String),
 	"strftime":         {"format=", strftime},
 	"replace":          {"year= month= day=", replaceFields},
 	"fromtimestamp":    fromTimestamp(time.Local),
@@ -37,21 +33,21 @@ var datetimeMethods = map[string]method[value.Time]{
 	"utcoffset":  ofZone(func(z value.Zone) any { return z.Span() }),
 	"tzname":     ofZone(func(z value.Zone) any { return z.String() }),
 	"dst":        ofZone(func(value.Zone) any { return nil }),
-	"timestamp":  getter(func(t value.Time) any { return float64(t.Instant().UnixMicro()) / 1e6 }),
-	"date":       getter(func(t value.Time) any { return value.Time{Moment: dayOf(t.Fields()).In(time.UTC), DateOnly: true} }),
-	"time":       getter(timeOfDay),
+	"timestamp":  simple(func(t value.Time) any { return float64(t.Instant().UnixMicro()) / 1e6 }),
+	"date":       simple(func(t value.Time) any { return value.Time{Moment: dayOf(t.Fields()).In(time.UTC), DateOnly: true} }),
+	"time":       simple(timeOfDay),
 	"isoformat":  {"sep= timespec=", isoformat},
 	"astimezone": {"tz=", inZone},
 	"replace":    {strings.Join(value.TimeFieldNames, "= ") + "= tzinfo=", replaceFields},
 }
 
 var clockMethods = map[string]method[value.Clock]{
-	"isoformat": getter(func(c value.Clock) any { return c.String() }),
+	"isoformat": simple(value.Clock.String),
 	"strftime":  {"format=", func(c value.Clock, a *arguments) (any, error) { return strftime(c.At, a) }},
 }
 
 var durationMethods = map[string]method[value.Duration]{
-	"total_seconds": getter(func(d value.Duration) any { return float64(d) / 1e6 }),
+	"total_seconds": simple(func(d value.Duration) any { return float64(d) / 1e6 }),
 }
 
 func timeMethod(t value.Time, name string) (any, bool) {
@@ -62,7 +58,7 @@ func timeMethod(t value.Time, name string) (any, bool) {
 }
 
 func ofZone(get func(value.Zone) any) method[value.Time] {
-	return getter(func(t value.Time) any {
+	return simple(func(t value.Time) any {
 		if !t.Aware {
 			return nil
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 var mappingMethods = map[string]method[value.Mapping]{
-	"copy": {"", func(m value.Mapping, _ *arguments) (any, error) { return value.ToMap(m).Clone(), nil }},
+	"copy": simple(func(m value.Mapping) any { return value.ToMap(m).Clone() }),
 	"get": {"key default=", func(m value.Mapping, a *arguments) (any, error) {
 		if item, ok := m.Get(a.key(0)); ok {
 			return item, nil
@@ -17,9 +17,7 @@ var mappingMethods = map[string]method[value.Mapping]{
 		return a.at(1), nil
 	}},
 	"items": {"", func(m value.Mapping, _ *arguments) (any, error) { return value.NewList(Items(m)...), checkValues(m) }},
-	"keys": {"", func(m value.Mapping, _ *arguments) (any, error) {
-		return value.NewList(slices.Clone(m.Keys())...), nil
-	}},
+	"keys":  simple(func(m value.Mapping) any { return value.ListOf(m.Keys()) }),
 	"values": {"", func(m value.Mapping, _ *arguments) (any, error) {
 		return value.NewList(slices.Clone(value.ToMap(m).Values())...), checkValues(m)
 	}},

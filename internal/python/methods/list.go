@@ -16,9 +16,7 @@ var listMethods = map[string]method[*value.List]{
 		list.Replace(nil)
 		return nil, nil
 	}},
-	"copy": {"", func(list *value.List, _ *arguments) (any, error) {
-		return value.NewList(slices.Clone(list.Items())...), nil
-	}},
+	"copy":    simple(func(list *value.List) any { return value.ListOf(list.Items()) }),
 	"count":   {"item", countItems},
 	"extend":  {"iterable", extend},
 	"index":   {"item start? stop?", indexOf},

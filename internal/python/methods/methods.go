@@ -21,6 +21,11 @@ type method[T any] struct {
 	call      func(self T, a *arguments) (any, error)
 }
 
+// simple defines a method that has no arguments and cannot fail.
+func simple[T, R any](f func(T) R) method[T] {
+	return method[T]{"", func(self T, _ *arguments) (any, error) { return f(self), nil }}
+}
+
 // Lookup returns the bound method or the attribute that receiver.name means.
 func Lookup(receiver any, name string) (any, bool) {
 	if object, ok := receiver.(value.HasAttrs); ok {

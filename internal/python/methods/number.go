@@ -12,11 +12,11 @@ import (
 )
 
 var numberMethods = map[string]method[any]{
-	"conjugate": {"", func(n any, _ *arguments) (any, error) { return n, nil }},
-	"is_integer": {"", func(n any, _ *arguments) (any, error) {
+	"conjugate": simple(func(n any) any { return n }),
+	"is_integer": simple(func(n any) bool {
 		f, isFloat := n.(float64)
-		return !isFloat || (f == math.Trunc(f) && !math.IsInf(f, 0)), nil
-	}},
+		return !isFloat || (f == math.Trunc(f) && !math.IsInf(f, 0))
+	}),
 	"as_integer_ratio": {"", func(n any, _ *arguments) (any, error) {
 		f, isFloat := n.(float64)
 		if !isFloat {
@@ -31,8 +31,8 @@ var numberMethods = map[string]method[any]{
 }
 
 var integerMethods = map[string]method[*big.Int]{
-	"bit_length": {"", func(n *big.Int, _ *arguments) (any, error) { return n.BitLen(), nil }},
-	"bit_count":  {"", func(n *big.Int, _ *arguments) (any, error) { return strings.Count(n.Text(2), "1"), nil }},
+	"bit_length": simple((*big.Int).BitLen),
+	"bit_count":  simple(func(n *big.Int) int { return strings.Count(n.Text(2), "1") }),
 	"to_bytes":   {"length= byteorder=", toBytes},
 }
 

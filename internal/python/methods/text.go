@@ -62,10 +62,6 @@ var textMethods = map[string]method[string]{
 	"zfill":        {"width", zeroFill},
 }
 
-func simple[R any](f func(string) R) method[string] {
-	return method[string]{"", func(text string, _ *arguments) (any, error) { return f(text), nil }}
-}
-
 func every(text string, is func(rune) bool) bool {
 	return text != "" && !strings.ContainsFunc(text, func(char rune) bool { return !is(char) })
 }
