@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -77,15 +78,10 @@ func unplacedFault(data []byte, cause string) int {
 // where the block starts: it is the shortest head of the file with that fault.
 func firstBadLine(data []byte, from int32, cause string) int32 {
 	lines := bytes.SplitAfter(data, []byte("\n"))
-	low, high := min(int(from), len(lines)), len(lines)
-	for low < high {
-		middle := (low + high) / 2
+	first := min(int(from), len(lines))
+	return int32(first + sort.Search(len(lines)-first, func(more int) bool {
 		var node yaml.Node
-		if err := yaml.Unmarshal(bytes.Join(lines[:middle], nil), &node); err != nil && strings.HasSuffix(err.Error(), cause) {
-			high = middle
-		} else {
-			low = middle + 1
-		}
-	}
-	return int32(low)
+		err := yaml.Unmarshal(bytes.Join(lines[:first+more], nil), &node)
+		return err != nil && strings.HasSuffix(err.Error(), cause)
+	}))
 }

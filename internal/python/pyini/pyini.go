@@ -10,6 +10,7 @@ import (
 
 	"gplay/internal/python/pystr"
 	"gplay/internal/value"
+	"gplay/internal/xslices"
 )
 
 // Default is the section whose entries all others inherit.
@@ -92,10 +93,7 @@ func (d Dialect) delimiter() (*regexp.Regexp, error) {
 	if d.Delimiters == nil {
 		d.Delimiters = []string{"=", ":"}
 	}
-	var choices []string
-	for _, delimiter := range d.Delimiters {
-		choices = append(choices, regexp.QuoteMeta(delimiter))
-	}
+	choices := xslices.Map(d.Delimiters, regexp.QuoteMeta)
 	return regexp.Compile(`\s*(?:` + strings.Join(choices, "|") + `)`)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/flosch/pongo2/v6"
 
 	"gplay/internal/value"
+	"gplay/internal/xslices"
 )
 
 // The names that rewritten templates use.
@@ -100,11 +101,7 @@ func fromPongo(v any) any {
 	case []string:
 		return value.ListOf(v)
 	case list:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = fromPongo(item)
-		}
-		return value.NewList(items...)
+		return value.NewList(xslices.Map(v, fromPongo)...)
 	case table:
 		for _, source := range v {
 			return source

@@ -1,9 +1,8 @@
 package jinja
 
 import (
-	"slices"
-
 	"gplay/internal/value"
+	"gplay/internal/xslices"
 )
 
 // In Ansible a list or dict that was written as a literal is copied whenever it
@@ -53,11 +52,7 @@ func (s *Session) copied(v any, chosen func(any) bool, depth int) any {
 		return v
 	}
 	copyAll := func(items []any) []any {
-		items = slices.Clone(items)
-		for i, item := range items {
-			items[i] = s.copied(item, chosen, depth+1)
-		}
-		return items
+		return xslices.Map(items, func(item any) any { return s.copied(item, chosen, depth+1) })
 	}
 	switch v := v.(type) {
 	case value.Tuple:

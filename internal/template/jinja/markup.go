@@ -2,10 +2,10 @@ package jinja
 
 import (
 	"html"
-	"slices"
 	"strings"
 
 	"gplay/internal/value"
+	"gplay/internal/xslices"
 )
 
 // Jinja's filters escape, safe and tojson give Markup: a string that is not
@@ -62,11 +62,7 @@ func (s *Session) escapeOperand(v any, depth int) any {
 		return s.Escape(v)
 	}
 	if items, ok := value.AsSlice(v); ok && depth > 0 {
-		items = slices.Clone(items)
-		for i, item := range items {
-			items[i] = s.escapeOperand(item, depth-1)
-		}
-		return like(v, items)
+		return like(v, xslices.Map(items, func(item any) any { return s.escapeOperand(item, depth-1) }))
 	}
 	if m, ok := v.(*value.Map); ok && depth > 0 {
 		m = m.Clone()
