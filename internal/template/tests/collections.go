@@ -9,14 +9,11 @@ import (
 )
 
 func collectionTests() table {
-	pair := func(input jinja.Input, name string, holds func(c *jinja.Call, in, other any) (bool, error)) jinja.Test {
-		return define(input, func(c *jinja.Call, in any, arg []any) (bool, error) { return holds(c, in, arg[0]) }, need(name))
-	}
 	return table{
-		"in":                  pair(jinja.Lazy, "seq", func(c *jinja.Call, in, other any) (bool, error) { return c.Contains(other, in) }),
-		"contains":            pair(jinja.Lazy, "value", func(c *jinja.Call, in, other any) (bool, error) { return c.Contains(in, other) }),
-		"subset issubset":     pair(jinja.Lazy, "b", func(_ *jinja.Call, in, other any) (bool, error) { return subset(in, other) }),
-		"superset issuperset": pair(jinja.Lazy, "b", func(_ *jinja.Call, in, other any) (bool, error) { return subset(other, in) }),
+		"in":                  define(jinja.Lazy, func(c *jinja.Call, in any, arg []any) (bool, error) { return c.Contains(arg[0], in) }, need("seq")),
+		"contains":            define(jinja.Lazy, func(c *jinja.Call, in any, arg []any) (bool, error) { return c.Contains(in, arg[0]) }, need("value")),
+		"subset issubset":     define(jinja.Lazy, func(_ *jinja.Call, in any, arg []any) (bool, error) { return subset(in, arg[0]) }, need("b")),
+		"superset issuperset": define(jinja.Lazy, func(_ *jinja.Call, in any, arg []any) (bool, error) { return subset(arg[0], in) }, need("b")),
 		"any":                 someItem(true),
 		"all":                 not(someItem(false)),
 	}
@@ -38,7 +35,7 @@ func someItem(want bool) jinja.Test {
 func members(v any) ([]any, error) {
 	items, err := value.Iterate(v)
 	for _, item := range items {
-		if _, err := truth(item); err != nil {
+		if err := value.Missing(item); err != nil {
 			return nil, err
 		} else if !value.Hashable(item) {
 			return nil, fmt.Errorf("a set cannot hold a value of type '%s'", value.TypeName(item))

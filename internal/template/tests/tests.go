@@ -5,7 +5,6 @@ package tests
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 
 	"gplay/internal/template/jinja"
@@ -17,14 +16,12 @@ type table = map[string]jinja.Test
 
 // All returns the tests by name.
 func All() map[string]jinja.Test {
-	byNames := table{}
-	for _, topic := range []table{typeTests(), comparisonTests(), collectionTests(), textTests(), resultTests(), fileTests(), networkTests()} {
-		maps.Copy(byNames, topic)
-	}
 	all := table{}
-	for names, test := range byNames {
-		for name := range strings.FieldsSeq(names) {
-			all[name] = test
+	for _, topic := range []table{typeTests(), comparisonTests(), collectionTests(), textTests(), resultTests(), fileTests(), networkTests()} {
+		for names, test := range topic {
+			for name := range strings.FieldsSeq(names) {
+				all[name] = test
+			}
 		}
 	}
 	return all
