@@ -113,7 +113,7 @@ func (e *execution) callee(x *syntax.Call, f *frame) (any, Input, error) {
 			}
 		case *value.List, value.Mapping:
 			return callee, Lazy, err
-		case *namespace, templateModule, *loopState:
+		case *namespace, *templateModule, *loopState:
 			return callee, Any, err
 		}
 		return callee, Plain, err

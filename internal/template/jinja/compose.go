@@ -126,14 +126,15 @@ func (e *execution) load(name syntax.Expr, f *frame) (*Template, error) {
 }
 
 // templateModule is an imported template, which prints as its output.
+// It is used by pointer, since Go cannot compare every body.
 type templateModule struct {
 	*namespace
 	body any
 }
 
-func (m templateModule) TypeName() string { return "TemplateModule" }
+func (m *templateModule) TypeName() string { return "TemplateModule" }
 
-func (m templateModule) String() string {
+func (m *templateModule) String() string {
 	text, _ := outputText(m.body) // What cannot be printed adds nothing.
 	return text
 }
@@ -148,7 +149,7 @@ func (e *execution) importNames(s *syntax.Import, f *frame) error {
 	if err := imported.nested(&body); err != nil {
 		return err
 	}
-	module := templateModule{&namespace{value.NewMap(0)}, body.result()}
+	module := &templateModule{&namespace{value.NewMap(0)}, body.result()}
 	for _, b := range imported.root.bindings {
 		if !strings.HasPrefix(b.name, "_") {
 			module.entries.Set(b.name, b.value)

@@ -166,3 +166,26 @@ func BenchmarkRender(b *testing.B) {
 		b.Fatal(err)
 	}
 }
+
+// oneFile is a scope in which every import finds the same text.
+type oneFile struct {
+	*scope
+	text string
+}
+
+func (f oneFile) Load(_ string, options jinja.Options) (*jinja.Template, error) {
+	return syntax.Parse(f.text, value.Pos{}, options)
+}
+
+func TestAnImportedTemplateEqualsOnlyItself(t *testing.T) {
+	const source = "{% import 'a' as a %}{% import 'a' as b %}{{ a == a }} {{ a == b }}"
+	template, err := syntax.Parse(source, value.Pos{}, jinja.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The output is a tuple, which Go cannot compare.
+	ctx := oneFile{newScope(), "{{ (1, 2) }}"}
+	if got, err := ctx.session.Eval(template, ctx); err != nil || got != "True False" {
+		t.Errorf("got %v, %v; want True False", got, err)
+	}
+}
