@@ -101,6 +101,9 @@ func integerDivision(op string, a, b *big.Int) (any, error) {
 	}
 	if op == "/" {
 		f, _ := new(big.Rat).SetFrac(a, b).Float64()
+		if a.Sign() == 0 {
+			f = math.Copysign(0, float64(b.Sign())) // A Rat has no -0.
+		}
 		return f, nil
 	}
 	quotient, remainder := new(big.Int).QuoRem(a, b, new(big.Int))

@@ -189,3 +189,10 @@ func TestAnImportedTemplateEqualsOnlyItself(t *testing.T) {
 		t.Errorf("got %v, %v; want True False", got, err)
 	}
 }
+
+func TestZeroDividedKeepsTheSign(t *testing.T) {
+	const want = "[-0.0, 0.0, 0]"
+	if got, err := newScope().eval("{{ [0 / -5, 0 / 5, 0 // -5] }}"); err != nil || value.Str(got) != want {
+		t.Errorf("got %v, %v; want %s", got, err, want)
+	}
+}
