@@ -14,6 +14,7 @@ import (
 	"gplay/engine"
 	"gplay/internal/cli/moduledoc"
 	"gplay/internal/suggest"
+	"gplay/internal/xslices"
 	"gplay/modules"
 	"gplay/modules/kube"
 )
@@ -104,11 +105,7 @@ func modulePages(name string, markdown bool) []string {
 }
 
 func moduleNames() []string {
-	var names []string
-	for _, m := range shippedModules() {
-		names = append(names, m.Name)
-	}
-	return names
+	return xslices.Map(shippedModules(), func(m *modules.Module) string { return m.Name })
 }
 
 func newManCommand() *cobra.Command {

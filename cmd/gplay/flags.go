@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -37,6 +38,8 @@ var flagAliases = map[string]string{
 	"changed-only": "only-changed", "api-key": "token",
 }
 
+func fullFlagName(name string) string { return cmp.Or(flagAliases[name], name) }
+
 // addSources adds the flags that say what to read.
 func (f *engineFlags) addSources(flags *pflag.FlagSet) {
 	f.addInventory(flags)
@@ -53,10 +56,7 @@ func (f *engineFlags) addInventory(flags *pflag.FlagSet) {
 
 func (f *engineFlags) addVault(flags *pflag.FlagSet) {
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		if full, isAlias := flagAliases[name]; isAlias {
-			name = full
-		}
-		return pflag.NormalizedName(name)
+		return pflag.NormalizedName(fullFlagName(name))
 	})
 	flags.StringArrayVar(&f.options.VaultIDs, "vault-id", nil, "a vault password, as `[LABEL@]SOURCE`; a source is a file, a script or \"prompt\"")
 	flags.StringArrayVar(&f.vaultFiles, "vault-password-file", nil, "a `file` or script that gives a vault password")

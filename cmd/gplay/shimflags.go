@@ -57,10 +57,7 @@ func allowAbbreviations(command *cobra.Command) {
 	meanings, defined := map[string]string{}, map[string]bool{}
 	flags.VisitAll(func(flag *pflag.Flag) { defined[flag.Name] = true })
 	for _, name := range append(slices.Clone(ansibleFlags), "format") {
-		full := name
-		if alias, isAlias := flagAliases[name]; isAlias {
-			full = alias
-		}
+		full := fullFlagName(name)
 		// The commands that run tasks have a --format of gplay's own.
 		if defined[full] && (name != "format" || !defined["forks"]) {
 			meanings[name] = full
