@@ -47,12 +47,6 @@ func (f *outputFlags) addEnding(flags *pflag.FlagSet) {
 	flags.StringVar(&f.html, "report", "", "write the run as one HTML page to this `file`")
 }
 
-// reporter shows a run on standard output.
-type reporter interface {
-	Handle(event.Event)
-	Close() error
-}
-
 // run runs the engine with its reporters.
 func (f *outputFlags) run(command *cobra.Command, options engine.Options) (engine.Summary, error) {
 	options.Stream = f.stream
@@ -124,7 +118,7 @@ func openLog(command *cobra.Command, options engine.Options, settings *config.Co
 	return text.Handle, func() { warn(fault.Join(text.Close(), file.Close())) }
 }
 
-func (f *outputFlags) reporter(command *cobra.Command, options *engine.Options, settings *config.Config) (reporter, error) {
+func (f *outputFlags) reporter(command *cobra.Command, options *engine.Options, settings *config.Config) (report.Reporter, error) {
 	for _, path := range []string{f.junit, f.html} {
 		if _, err := os.Stat(filepath.Dir(path)); err != nil {
 			return nil, fmt.Errorf("the report %s could not be written: %w", path, err)
@@ -140,13 +134,13 @@ func (f *outputFlags) reporter(command *cobra.Command, options *engine.Options, 
 	if !settings.Output.JobEvents {
 		return f.styled(command.OutOrStdout(), command.ErrOrStderr(), options, settings), nil
 	}
-	return jobevents.New(command.OutOrStdout(), strings.Join(options.Playbooks, " "), func(text io.Writer) jobevents.Reporter {
+	return jobevents.New(command.OutOrStdout(), strings.Join(options.Playbooks, " "), func(text io.Writer) report.Reporter {
 		return f.styled(text, text, options, settings)
 	})
 }
 
 // styled returns the reporter that the flags and stdout_callback choose.
-func (f *outputFlags) styled(out, stderr io.Writer, options *engine.Options, settings *config.Config) reporter {
+func (f *outputFlags) styled(out, stderr io.Writer, options *engine.Options, settings *config.Config) report.Reporter {
 	switch {
 	case f.format == "json":
 		return &report.JSON{Out: out}

@@ -24,18 +24,12 @@ import (
 	"gplay/internal/value"
 )
 
-// Reporter shows a run.
-type Reporter interface {
-	Handle(event.Event)
-	Close() error
-}
-
-// Writer is a Reporter for ansible-runner.
+// Writer is a report.Reporter for ansible-runner.
 type Writer struct {
 	mu       sync.Mutex
 	out      io.Writer
 	settings settings
-	shown    Reporter
+	shown    report.Reporter
 	text     bytes.Buffer
 	err      error
 
@@ -54,7 +48,7 @@ type Writer struct {
 
 // New returns a Writer for a playbook, or for a single task if that is "".
 // show makes the reporter whose text the events carry.
-func New(out io.Writer, playbook string, show func(text io.Writer) Reporter) (*Writer, error) {
+func New(out io.Writer, playbook string, show func(text io.Writer) report.Reporter) (*Writer, error) {
 	settings, err := readSettings()
 	if err != nil {
 		return nil, fmt.Errorf("ansible-runner's events: %w", err)

@@ -16,6 +16,12 @@ import (
 	"gplay/engine/event"
 )
 
+// Reporter shows a run.
+type Reporter interface {
+	Handle(event.Event)
+	Close() error
+}
+
 // Printable returns text with a visible escape in place of each character that
 // could steer a terminal. Newlines and tabs stay. Inside a JSON string the
 // escapes keep their meaning.
