@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gplay/engine/event"
+	"gplay/internal/fqcn"
 	"gplay/internal/value"
 )
 
@@ -20,9 +21,7 @@ func (t *Text) brief(e event.Event) {
 	case event.Result:
 		t.briefResult(e)
 	case event.Included:
-		for _, host := range e.Hosts {
-			t.briefResult(includeResult(e, host))
-		}
+		eachIncludeResult(e, t.briefResult)
 	case event.Output:
 		t.output(e)
 	}
@@ -61,7 +60,7 @@ func commandOf(r event.Result, details *value.Map) *event.Command {
 	switch {
 	case r.Status == event.Unreachable, details.Has("ansible_job_id"):
 		return nil
-	case !slices.Contains([]string{"command", "shell", "raw"}, shortAction(r.Task)):
+	case !slices.Contains([]string{"command", "shell", "raw"}, fqcn.Short(r.Task.Action)):
 		return nil
 	case r.Command == nil:
 		return &event.Command{Code: -1}

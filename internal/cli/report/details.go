@@ -8,6 +8,7 @@ import (
 	yamlv3 "gopkg.in/yaml.v3"
 
 	"gplay/engine/event"
+	"gplay/internal/fqcn"
 	"gplay/internal/value"
 	"gplay/internal/yaml"
 )
@@ -38,25 +39,17 @@ func mapOf(details json.Marshaler) *value.Map {
 	return value.MapOf("msg", string(data))
 }
 
-// includeResult stands for the result that Ansible gives an include.
-func includeResult(e event.Included, host string) event.Result {
-	return event.Result{Task: e.Task, Host: host, Status: event.OK, Details: included(e.Name)}
-}
-
-type included string
-
-func (name included) MarshalJSON() ([]byte, error) {
-	return []byte(asJSON(value.MapOf("changed", false, "include", string(name)), nil)), nil
-}
-
-// shortAction is the name of a task's module without its collection.
-func shortAction(task *event.Task) string {
-	return strings.TrimPrefix(strings.TrimPrefix(task.Action, "ansible.builtin."), "ansible.legacy.")
+// eachIncludeResult calls take with the result that Ansible gives each host of an include.
+func eachIncludeResult(e event.Included, take func(event.Result)) {
+	details := json.RawMessage(asJSON(value.MapOf("changed", false, "include", e.Name), nil))
+	for _, host := range e.Hosts {
+		take(event.Result{Task: e.Task, Host: host, Status: event.OK, Details: details})
+	}
 }
 
 // essentials returns the details of r without what its line says already.
 func essentials(r event.Result) *value.Map {
-	isDebug := shortAction(r.Task) == "debug"
+	isDebug := fqcn.Short(r.Task.Action) == "debug"
 	// Writing ansible_loop for each item would cost the square of a loop's length.
 	if lazy, ok := r.Details.(interface{ Without(string) json.Marshaler }); ok && isDebug {
 		r.Details = lazy.Without("ansible_loop")

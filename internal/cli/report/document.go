@@ -39,9 +39,7 @@ func (d *Document) Handle(e event.Event) {
 	case event.Result:
 		d.result(e)
 	case event.Included:
-		for _, host := range e.Hosts {
-			d.result(includeResult(e, host))
-		}
+		eachIncludeResult(e, d.result)
 	case event.Warning:
 		fmt.Fprintln(d.Warnings, warningText(e))
 	case event.Printed:
