@@ -2,6 +2,7 @@
 package inventorylist
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -192,9 +193,7 @@ func (l *Lister) hostVars(name string) *value.Map {
 }
 
 func (l *Lister) flatten(layers []inventory.Layer, err error) *value.Map {
-	if l.err == nil {
-		l.err = err
-	}
+	l.err = cmp.Or(l.err, err)
 	vars := value.NewMap(0)
 	for _, layer := range layers {
 		if l.MergeHashes {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -63,9 +64,8 @@ func (c *console) flush(withView bool) {
 			c.drawn = len(lines)
 		}
 	}
-	if _, err := frame.WriteTo(c.out); err != nil && c.err == nil {
-		c.err = err
-	}
+	_, err := frame.WriteTo(c.out)
+	c.err = cmp.Or(c.err, err)
 }
 
 func (c *console) pause(paused bool) {

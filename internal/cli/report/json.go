@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"sync"
@@ -137,13 +138,10 @@ func (j *JSON) Handle(e event.Event) {
 func resultEvent(r event.Result) jsonEvent {
 	line := jsonEvent{
 		Event: "result", Task: (*jsonTask)(r.Task), Host: r.Host, Delegate: r.Delegate, Status: r.Status, Ignored: r.Ignored,
-		Rescued: r.Rescued, Message: r.Message, Seconds: new(r.Duration.Seconds()), Result: r.Details,
+		Rescued: r.Rescued, Message: r.Message, Seconds: new(r.Duration.Seconds()), Diff: allDiffs(r), Result: r.Details,
 	}
 	if r.IsItem {
 		line.Event, line.Item = "item_result", &r.Label
-	}
-	for _, d := range r.Diffs {
-		line.Diff += unified(d)
 	}
 	return line
 }
@@ -166,7 +164,5 @@ func (j *JSON) write(e jsonEvent) {
 	if err == nil {
 		_, err = io.WriteString(j.Out, Printable(string(line))+"\n")
 	}
-	if j.err == nil {
-		j.err = err
-	}
+	j.err = cmp.Or(j.err, err)
 }

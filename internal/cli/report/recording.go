@@ -9,13 +9,11 @@ import (
 // Recording keeps what the JUnit and HTML reports show of a run.
 type Recording struct {
 	start, end time.Time
-	// now is the time of the event in hand. Slices overlap, so it may be before end.
-	now      time.Time
-	plays    []*recordedPlay
-	tasks    map[*event.Task]*recordedTask
-	warnings []string
-	recap    []event.HostCounts
-	plan     *event.Plan
+	plays      []*recordedPlay
+	tasks      map[*event.Task]*recordedTask
+	warnings   []string
+	recap      []event.HostCounts
+	plan       *event.Plan
 	// fault is what ended the run, or kept it from starting.
 	fault string
 }
@@ -55,7 +53,7 @@ func (r *Recording) Error(err error) { r.fault = Printable(err.Error()) }
 func (r *Recording) Handle(e event.Event) { r.handleAt(e, time.Now()) }
 
 func (r *Recording) handleAt(e event.Event, now time.Time) {
-	r.now = now
+	// Slices overlap, so an event may be from before the end.
 	if now.After(r.end) {
 		r.end = now
 	}
@@ -70,10 +68,10 @@ func (r *Recording) handleAt(e event.Event, now time.Time) {
 		}
 	case event.Included:
 		for _, host := range e.Hosts {
-			r.turn(e.Task, host).status = event.OK
+			r.tasks[e.Task].turn(host, now).status = event.OK
 		}
 	case event.Result:
-		r.turn(e.Task, e.Host).add(e)
+		r.tasks[e.Task].turn(e.Host, now).add(e)
 	case event.Warning:
 		r.warnings = append(r.warnings, Printable(e.Message))
 	case event.Plan:
@@ -83,9 +81,8 @@ func (r *Recording) handleAt(e event.Event, now time.Time) {
 	}
 }
 
-func (r *Recording) turn(of *event.Task, host string) *turn {
-	task := r.tasks[of]
-	task.end = r.now
+func (task *recordedTask) turn(host string, now time.Time) *turn {
+	task.end = now
 	if task.turns[host] == nil {
 		task.turns[host], task.hosts = &turn{}, append(task.hosts, host)
 	}
@@ -93,9 +90,7 @@ func (r *Recording) turn(of *event.Task, host string) *turn {
 }
 
 func (t *turn) add(r event.Result) {
-	for _, d := range r.Diffs {
-		t.diff += unified(d)
-	}
+	t.diff += allDiffs(r)
 	switch {
 	case isFailure(r) && r.IsItem:
 		t.failure += "item " + oneLine(r.Label) + ": " + explain(r) + "\n"

@@ -87,10 +87,16 @@ func warningText(w event.Warning) string {
 	return "[WARNING]: " + strings.ReplaceAll(Printable(w.Message), "\n", "\n  ")
 }
 
-// unified returns d as a unified diff, or "" if its sides are the same.
-func unified(d event.Diff) string { return unifiedWith(d, udiff.DefaultContextLines) }
+// allDiffs returns the diffs of r, one after another.
+func allDiffs(r event.Result) (text string) {
+	for _, d := range r.Diffs {
+		text += unified(d, udiff.DefaultContextLines)
+	}
+	return text
+}
 
-func unifiedWith(d event.Diff, context int) string {
+// unified returns d as a unified diff, or "" if its sides are the same.
+func unified(d event.Diff, context int) string {
 	label := func(side, header string) string { return strings.TrimSuffix(side+": "+oneLine(header), ": ") }
 	text, err := udiff.ToUnified(label("before", d.BeforeHeader), label("after", d.AfterHeader), d.Before, udiff.Lines(d.Before, d.After), context)
 	if err != nil {

@@ -271,15 +271,12 @@ func (t *Text) details(r event.Result) string {
 
 func (t *Text) diffs(r event.Result) {
 	for _, d := range r.Diffs {
-		t.diff(unifiedWith(d, t.Settings.DiffContext))
-	}
-}
-
-func (t *Text) diff(text string) {
-	for line := range strings.Lines(text) {
-		t.line(map[byte]color{'-': red, '+': green, '@': cyan}[line[0]], strings.TrimSuffix(line, "\n"))
-	}
-	if text != "" {
-		t.line(plain, "")
+		text := unified(d, t.Settings.DiffContext)
+		for line := range strings.Lines(text) {
+			t.line(map[byte]color{'-': red, '+': green, '@': cyan}[line[0]], strings.TrimSuffix(line, "\n"))
+		}
+		if text != "" {
+			t.line(plain, "")
+		}
 	}
 }
