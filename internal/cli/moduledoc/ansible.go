@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gplay/internal/value"
+	"gplay/internal/xslices"
 	"gplay/internal/yaml"
 	"gplay/modules"
 )
@@ -50,13 +51,8 @@ func fieldData(fields []modules.Field, nestedKey string) *value.Map {
 }
 
 // named returns the fields that a task can give by name.
-func named(fields []modules.Field) (found []modules.Field) {
-	for _, f := range fields {
-		if f.Name != "*" && !strings.HasPrefix(f.Name, "_") {
-			found = append(found, f)
-		}
-	}
-	return found
+func named(fields []modules.Field) []modules.Field {
+	return xslices.Filter(fields, func(f modules.Field) bool { return f.Name != "*" && !strings.HasPrefix(f.Name, "_") })
 }
 
 // Snippet returns a task that calls the module by name, with each option left empty.

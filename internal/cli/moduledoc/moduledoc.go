@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"gplay/internal/xslices"
 	"gplay/modules"
 )
 
@@ -69,10 +70,7 @@ func paragraphs(m *modules.Module) []string {
 		refused = append(refused, fmt.Sprintf("Refuses %s: %s.", name, strings.TrimSuffix(reason, ".")))
 	}
 	slices.Sort(refused)
-	var rules []string
-	for _, rule := range m.Rules {
-		rules = append(rules, rule.String())
-	}
+	rules := xslices.Map(m.Rules, modules.Rule.String)
 	if rules != nil {
 		rules = []string{strings.Join(rules, " ")}
 	}
@@ -121,10 +119,7 @@ func Markdown(all []*modules.Module) string {
 	var out strings.Builder
 	out.WriteString("# Modules\n\n`make docs` generates this page from the modules' argument structs, and `gplay doc MODULE` prints one entry. " +
 		"Every result also has `changed` and `failed`, and may have `msg`.\n\n")
-	links := make([]string, len(all))
-	for i, m := range all {
-		links[i] = fmt.Sprintf("[%s](#%[1]s)", m.Name)
-	}
+	links := xslices.Map(all, func(m *modules.Module) string { return fmt.Sprintf("[%s](#%[1]s)", m.Name) })
 	out.WriteString(strings.Join(links, ", ") + "\n")
 	for _, m := range all {
 		fmt.Fprintf(&out, "\n## %s\n", m.Name)
