@@ -115,10 +115,6 @@ func Install(ctx context.Context, options Options) ([]Result, error) {
 		if err := item.place(); err != nil {
 			return results, err
 		}
-		item.Kind = Roles
-		if item.shelf.holdsCollections {
-			item.Kind = Collections
-		}
 		results = append(results, item.Result)
 	}
 	if options.LikeGalaxy {

@@ -20,8 +20,8 @@ const receiptName = ".gplay-install.yml"
 
 // shelf is the folder that roles, or collections, are installed in.
 type shelf struct {
-	dir              string
-	holdsCollections bool
+	dir  string
+	kind Kind
 
 	mu      sync.Mutex
 	scratch string // in dir, so that what it holds can be renamed into place
@@ -29,7 +29,7 @@ type shelf struct {
 
 func roleShelf(dir string) (*shelf, error) {
 	dir, err := filepath.Abs(dir)
-	return &shelf{dir: dir}, err
+	return &shelf{dir: dir, kind: Roles}, err
 }
 
 func collectionShelf(dir string) (*shelf, error) {
@@ -37,11 +37,11 @@ func collectionShelf(dir string) (*shelf, error) {
 	if filepath.Base(dir) != "ansible_collections" {
 		dir = filepath.Join(dir, "ansible_collections")
 	}
-	return &shelf{dir: dir, holdsCollections: true}, err
+	return &shelf{dir: dir, kind: Collections}, err
 }
 
 func (s *shelf) target(name string) string {
-	if s.holdsCollections {
+	if s.kind == Collections {
 		name = strings.Replace(name, ".", "/", 1)
 	}
 	return filepath.Join(s.dir, name)
@@ -50,7 +50,7 @@ func (s *shelf) target(name string) string {
 // receiptPath is beside a collection, where "ansible-galaxy collection verify" does not mind it.
 func (s *shelf) receiptPath(name string) string {
 	target := s.target(name)
-	if s.holdsCollections {
+	if s.kind == Collections {
 		return filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+receiptName)
 	}
 	return filepath.Join(target, receiptName)
@@ -99,7 +99,7 @@ type prepared struct {
 
 // inPlace stands for what the shelf already holds.
 func (s *shelf) inPlace(pin Pin) prepared {
-	return prepared{Result: Result{Pin: pin}, shelf: s, dir: s.target(pin.Name)}
+	return prepared{Result: Result{Pin: pin, Kind: s.kind}, shelf: s, dir: s.target(pin.Name)}
 }
 
 func (s *shelf) keep(name, release string) prepared {
@@ -112,7 +112,7 @@ func (s *shelf) keep(name, release string) prepared {
 // checksum yet, and against what it would replace. origin is the path that it
 // was copied from, if any.
 func (in *installer) accept(s *shelf, pin Pin, dir, origin string) (prepared, error) {
-	item, target := prepared{Result: Result{Pin: pin}, shelf: s, dir: dir}, s.target(pin.Name)
+	item, target := prepared{Result: Result{Pin: pin, Kind: s.kind}, shelf: s, dir: dir}, s.target(pin.Name)
 	fetched, err := digest(dir)
 	if err != nil {
 		return item, err
@@ -162,7 +162,7 @@ func (p prepared) place() error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}
-	if p.shelf.holdsCollections {
+	if p.shelf.kind == Collections {
 		return writeLock(path, lock{Collections: []Pin{p.Pin}})
 	}
 	return writeLock(path, lock{Roles: []Pin{p.Pin}})

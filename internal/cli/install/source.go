@@ -111,7 +111,7 @@ func checkOut(ctx context.Context, s *shelf, repository, version string) (dir, c
 	if commit, err = git("rev-parse", "--verify", "--end-of-options", version+"^{commit}"); err != nil {
 		return "", "", fmt.Errorf("the repository has no branch, tag or commit %q", version)
 	}
-	if s.holdsCollections {
+	if s.kind == Collections {
 		// ansible-galaxy takes a role from an export, but a collection from a working tree.
 		if err := writeFile(filepath.Join(gitDir, "info", "attributes"), "* -export-ignore -export-subst\n"); err != nil {
 			return "", "", err
