@@ -317,12 +317,7 @@ func lineage(h *host) []*group {
 }
 
 func groupNames(h *host) *value.List {
-	var names []string
-	for _, gr := range walk(h.groups, parentsOf) {
-		if gr.name != "all" {
-			names = append(names, gr.name)
-		}
-	}
+	names := slices.DeleteFunc(namesOfGroups(walk(h.groups, parentsOf)), func(name string) bool { return name == "all" })
 	slices.Sort(names)
 	return value.ListOf(names)
 }
@@ -360,6 +355,14 @@ func (g *graph) listGroups() *value.Map {
 	}
 	g.groupsVar = listed
 	return listed
+}
+
+func namesOfHosts(hosts []*host) []string {
+	return xslices.Map(hosts, func(h *host) string { return h.Name })
+}
+
+func namesOfGroups(groups []*group) []string {
+	return xslices.Map(groups, func(gr *group) string { return gr.name })
 }
 
 func handles(hosts []*host) []*Host {

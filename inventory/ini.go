@@ -10,6 +10,7 @@ import (
 	"gplay/internal/python/shlex"
 	"gplay/internal/suggest"
 	"gplay/internal/value"
+	"gplay/internal/xslices"
 )
 
 var (
@@ -54,12 +55,7 @@ func (l *loader) ini(source *value.Source) {
 }
 
 func (r *iniReader) hint(name string) string {
-	var known []string
-	for _, gr := range r.groups {
-		if r.awaited[gr.name] == nil {
-			known = append(known, gr.name)
-		}
-	}
+	known := xslices.Filter(namesOfGroups(r.groups), func(name string) bool { return r.awaited[name] == nil })
 	return suggest.Hint(name, known)
 }
 

@@ -14,7 +14,6 @@ import (
 	"sync"
 
 	"gplay/internal/value"
-	"gplay/internal/xslices"
 )
 
 // Options says how to read an inventory. The zero value is usable.
@@ -215,9 +214,5 @@ func (inv *Inventory) Group(name string) (Group, bool) {
 	if found == nil {
 		return Group{}, false
 	}
-	return Group{
-		Name: name, Priority: found.priority,
-		Hosts:    xslices.Map(found.hosts, func(h *host) string { return h.Name }),
-		Children: xslices.Map(found.children, func(child *group) string { return child.name }),
-	}, true
+	return Group{Name: name, Priority: found.priority, Hosts: namesOfHosts(found.hosts), Children: namesOfGroups(found.children)}, true
 }

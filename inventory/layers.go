@@ -128,10 +128,7 @@ func (g *graph) stack(groups []*group, h *host, folders []*varsFolder, playbook 
 	if h != nil {
 		s.add(Layer{HostSource, "inventory source", "", h.origin})
 		s.add(Layer{HostInSource, "inventory vars of host " + h.Name, "", h.vars})
-		entity := Entity{Name: h.Name, IsHost: true, Vars: h.vars}
-		for _, gr := range slices.Concat(all, groups) {
-			entity.Groups = append(entity.Groups, gr.name)
-		}
+		entity := Entity{Name: h.Name, IsHost: true, Vars: h.vars, Groups: namesOfGroups(slices.Concat(all, groups))}
 		for _, folder := range withFolder(folders, playbook) {
 			for _, plugin := range plugins {
 				s.addFiles(folder.layersOf(plugin, entity))

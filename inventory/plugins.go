@@ -110,13 +110,7 @@ func (l *loader) runPlugin(name, path string, pos value.Pos) bool {
 func (l *loader) listing() *value.Map {
 	listing, hostvars := value.NewMap(len(l.groups)), value.NewMap(len(l.hosts))
 	for _, gr := range l.groups {
-		hosts, children := value.NewList(), value.NewList()
-		for _, h := range gr.hosts {
-			hosts.Append(h.Name)
-		}
-		for _, child := range gr.children {
-			children.Append(child.name)
-		}
+		hosts, children := value.ListOf(namesOfHosts(gr.hosts)), value.ListOf(namesOfGroups(gr.children))
 		listing.Set(gr.name, value.MapOf("hosts", hosts, "children", children, "vars", gr.vars.Clone()))
 	}
 	for _, h := range l.hosts {

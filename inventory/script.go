@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gplay/internal/value"
+	"gplay/internal/xslices"
 )
 
 // isProgram tells a script or a binary from a file that only has the executable
@@ -44,12 +45,7 @@ func (l *loader) addListing(path string, listing *value.Map, listed []*host) {
 	}
 	meta, _ := listing.Field("_meta").(*value.Map)
 	hostvars, hasHostvars := meta.Field("hostvars").(*value.Map)
-	done := make(map[*host]bool, len(listed))
-	for _, h := range listed {
-		if done[h] {
-			continue
-		}
-		done[h] = true
+	for _, h := range xslices.Unique(listed) {
 		vars, isMap := hostvars.Field(h.Name).(*value.Map)
 		if !hasHostvars {
 			if vars, err = l.runScript(path, "--host", h.Name); err != nil {
