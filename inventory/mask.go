@@ -3,11 +3,10 @@ package inventory
 import (
 	"slices"
 
+	"gplay/internal/secret"
 	"gplay/internal/value"
 	"gplay/internal/xslices"
 )
-
-const stars = "********"
 
 // MaskSecrets makes Layers and GroupLayers hide each value that comes from a
 // file vaulted as a whole, but for booleans and small numbers, and call onMask for
@@ -25,22 +24,22 @@ func (inv *Inventory) masked(layers []Layer) []Layer {
 	return layers
 }
 
-func (inv *Inventory) maskMap(vars *value.Map, secret bool) *value.Map {
+func (inv *Inventory) maskMap(vars *value.Map, isSecret bool) *value.Map {
 	masked := vars.Clone()
 	for name, v := range vars.All() {
-		masked.Set(name, inv.mask(v, secret || vars.PosOf(name).Secret()))
+		masked.Set(name, inv.mask(v, isSecret || vars.PosOf(name).Secret()))
 	}
 	return masked
 }
 
-func (inv *Inventory) mask(v any, secret bool) any {
+func (inv *Inventory) mask(v any, isSecret bool) any {
 	if inner, isMap := v.(*value.Map); isMap {
-		return inv.maskMap(inner, secret)
+		return inv.maskMap(inner, isSecret)
 	}
 	if items, isList := value.AsSlice(v); isList {
-		return value.NewList(xslices.Map(items, func(item any) any { return inv.mask(item, secret) })...)
+		return value.NewList(xslices.Map(items, func(item any) any { return inv.mask(item, isSecret) })...)
 	}
-	if !secret {
+	if !isSecret {
 		return inv.maskOpened(v)
 	}
 	switch v := v.(type) {
@@ -52,7 +51,7 @@ func (inv *Inventory) mask(v any, secret bool) any {
 		}
 	}
 	inv.onMask()
-	return stars
+	return secret.Stars
 }
 
 func (inv *Inventory) maskOpened(v any) any {
