@@ -45,19 +45,29 @@ func newInstallCommand() *cobra.Command {
 		if options.RolesDir, err = folder(beside); err != nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		results, err := install.Install(ctx, options)
-		for _, result := range results {
-			state := "unchanged"
-			if result.Changed {
-				state = "installed"
-			}
-			fmt.Fprintln(command.OutOrStdout(), state, report.Printable(strings.TrimSpace(result.Name+" "+result.ShownVersion())))
-		}
+		_, err = runInstall(command, options, installLine)
 		return err
 	}
 	return command
+}
+
+// runInstall prints a line for each result, also if it then returns an error.
+func runInstall(command *cobra.Command, options install.Options, line func(install.Result) string) ([]install.Result, error) {
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	results, err := install.Install(ctx, options)
+	for _, result := range results {
+		fmt.Fprintln(command.OutOrStdout(), report.Printable(line(result)))
+	}
+	return results, err
+}
+
+func installLine(r install.Result) string {
+	state := "unchanged "
+	if r.Changed {
+		state = "installed "
+	}
+	return state + strings.TrimSpace(r.Name+" "+r.ShownVersion())
 }
 
 // collectionsFolder is where the playbooks will look, for a requirements file in dir.

@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"gplay/internal/cli/install"
-	"gplay/internal/cli/report"
 	"gplay/internal/config"
 )
 
@@ -106,12 +102,7 @@ func (f *galaxyFlags) run(command *cobra.Command, names []string) error {
 	if o.Only != f.options.Only && o.Named == nil {
 		o.Warn(errors.New(`with --roles-path, any collections in the file are left to "ansible-galaxy collection install"`))
 	}
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	results, err := install.Install(ctx, o)
-	for _, result := range results {
-		fmt.Fprintln(command.OutOrStdout(), report.Printable(galaxyLine(result)))
-	}
+	results, err := runInstall(command, o, galaxyLine)
 	if err == nil && !slices.ContainsFunc(results, func(r install.Result) bool { return r.Changed }) {
 		_, err = io.WriteString(command.OutOrStdout(), "Nothing to do. All that was asked for is already installed.\n")
 	}
