@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -176,13 +177,12 @@ func readFile(path string) ([]byte, error) {
 	return readAll(path, file)
 }
 
+var errTooLarge = fmt.Errorf("this is larger than the limit of %d MiB", value.MaxFileSize>>20)
+
 func readAll(path string, reader io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(reader, value.MaxFileSize+1))
+	data, err := value.ReadAtMost(reader, value.MaxFileSize, errTooLarge)
 	if err != nil {
 		return nil, fileError(path, err)
-	}
-	if len(data) > value.MaxFileSize {
-		return nil, value.Errorf(filePos(path), "this is larger than the limit of %d MiB", value.MaxFileSize>>20)
 	}
 	return data, nil
 }

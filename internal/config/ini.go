@@ -1,7 +1,6 @@
 package config
 
 import (
-	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -35,15 +34,13 @@ func readINI(path string) (iniFile, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	source := &value.Source{Name: path}
+	data, err := value.ReadAtMost(file, maxFileSize, value.Errorf(value.Pos{Source: source}, "the file is larger than the limit of 1 MiB"))
 	if err != nil {
 		return nil, err
 	}
-	source := &value.Source{Name: path, Text: value.UnifyNewlines(strings.TrimPrefix(string(data), "\ufeff"))}
-	switch {
-	case len(data) > maxFileSize:
-		return nil, value.Errorf(value.Pos{Source: source}, "the file is larger than the limit of 1 MiB")
-	case strings.ContainsRune(source.Text, 0):
+	source.Text = value.UnifyNewlines(strings.TrimPrefix(string(data), "\ufeff"))
+	if strings.ContainsRune(source.Text, 0) {
 		return nil, value.Errorf(value.Pos{Source: source}, "the file is not UTF-8 text")
 	}
 	return parseINI(source)
