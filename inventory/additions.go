@@ -8,20 +8,52 @@ import (
 	"gplay/internal/value"
 )
 
-var errEmptyGroup = errors.New("a group's name is empty")
+var (
+	errEmptyHost  = errors.New("a host's name is empty")
+	errEmptyGroup = errors.New("a group's name is empty")
+)
 
 // AddHost adds a host, or adds groups and variables to one that exists, as the
 // add_host task does. The name may end in ":PORT". The inventory keeps vars.
 func (inv *Inventory) AddHost(name string, groups []string, vars *value.Map) (changed bool, err error) {
-	if bare, port := splitPort(name); port != 0 && !strings.Contains(bare, "[") {
-		name, vars = bare, vars.Clone()
-		vars.Set("ansible_ssh_port", port)
-	}
+	name, vars = portAsVariable(name, vars)
 	if slices.Contains(groups, "") {
 		return false, errEmptyGroup
 	}
 	groups = slices.Clone(groups)
 	return inv.add(func(g *graph) (bool, error) { return g.addHost(name, groups, vars) })
+}
+
+// WouldAddHost reports what AddHost would, and changes nothing.
+func (inv *Inventory) WouldAddHost(name string, groups []string, vars *value.Map) (changed bool, err error) {
+	name, vars = portAsVariable(name, vars)
+	if name == "" {
+		return false, errEmptyHost
+	}
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	g := inv.graph
+	h := g.hostsByName[name]
+	if h == nil {
+		return true, nil
+	}
+	combined := g.combine(h.vars, vars)
+	isNewGroup := func(name string) bool { return !slices.Contains(h.groups, g.groupsByName[g.groupName(name)]) }
+	isNewValue := func(key any) bool {
+		before, isSet := h.vars.Get(key)
+		after, _ := combined.Get(key)
+		return !isSet || !value.Equal(before, after)
+	}
+	return slices.ContainsFunc(groups, isNewGroup) || slices.ContainsFunc(vars.Keys(), isNewValue), nil
+}
+
+// portAsVariable moves the ":PORT" of name, if it has one, into a copy of vars.
+func portAsVariable(name string, vars *value.Map) (string, *value.Map) {
+	if bare, port := splitPort(name); port != 0 && !strings.Contains(bare, "[") {
+		name, vars = bare, vars.Clone()
+		vars.Set("ansible_ssh_port", port)
+	}
+	return name, vars
 }
 
 // AddToGroup puts h in a group, and that group under parents, as the group_by

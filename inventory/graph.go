@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -136,7 +135,7 @@ func (g *graph) host(name string, origin *value.Map) (h *host, made bool, err er
 	case h != nil:
 		return h, false, nil
 	case name == "":
-		return nil, false, errors.New("a host's name is empty")
+		return nil, false, errEmptyHost
 	case len(g.hosts) >= maxHosts:
 		return nil, false, errTooManyHosts
 	}

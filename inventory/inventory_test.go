@@ -201,6 +201,37 @@ func TestRefreshKeepsHostsAndSurvivesFaults(t *testing.T) {
 	equal(t, describe(t, inv, "a"), "x=2@hosts:1")
 }
 
+func TestWouldAddHostAgreesWithAddHost(t *testing.T) {
+	unpack(t, "-- hosts --\n[web]\nw1 a=1 b='{{ a }}'\nw2\n[prod:children]\nweb\n")
+	for _, c := range []struct {
+		about, name string
+		groups      []string
+		vars        *value.Map
+		changed     bool
+	}{
+		{"nothing new", "w1", []string{"web"}, value.MapOf("a", 1), false},
+		{"a new host", "w3", nil, nil, true},
+		{"another value", "w1", nil, value.MapOf("a", 2), true},
+		{"a first variable", "w2", nil, value.MapOf("a", nil), true},
+		{"a port", "w1:2222", nil, nil, true},
+		{"a new group", "w1", []string{"db"}, nil, true},
+		{"a group that it was only below", "w1", []string{"prod"}, nil, true},
+		{"the group all", "w1", []string{"all"}, nil, true},
+		{"the implicit localhost", "localhost", nil, nil, true},
+	} {
+		t.Run(c.about, func(t *testing.T) {
+			inv := mustLoad(t, "hosts")
+			for _, want := range []bool{c.changed, false} {
+				predicted, predictErr := inv.WouldAddHost(c.name, c.groups, c.vars)
+				changed, err := inv.AddHost(c.name, c.groups, c.vars)
+				equal(t, fault.Join(predictErr, err), nil)
+				equal(t, predicted, want)
+				equal(t, changed, want)
+			}
+		})
+	}
+}
+
 func TestConcurrentChanges(t *testing.T) {
 	inv := mustLoad(t, "h[1:50],")
 	var running sync.WaitGroup
