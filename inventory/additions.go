@@ -69,6 +69,27 @@ func (inv *Inventory) AddToGroup(h *Host, group string, parents []string) (chang
 	return inv.add(func(g *graph) (bool, error) { return g.addToGroup(h.Name, group, parents) })
 }
 
+// WouldAddToGroup reports whether AddToGroup would give h a group that it is not
+// in or below, or that group a new parent. It changes nothing.
+func (inv *Inventory) WouldAddToGroup(h *Host, group string, parents []string) bool {
+	inv.mu.RLock()
+	defer inv.mu.RUnlock()
+	g := inv.graph
+	target := g.groupsByName[g.groupName(dashed(group))]
+	if target == nil {
+		return true
+	}
+	if len(parents) == 0 && target != g.all {
+		parents = []string{"all"}
+	}
+	isNew := func(name string) bool {
+		return !slices.Contains(target.parents, g.groupsByName[g.groupName(dashed(name))])
+	}
+	return slices.ContainsFunc(parents, isNew) || !slices.Contains(lineage(g.node(h)), target)
+}
+
+func dashed(group string) string { return strings.ReplaceAll(group, " ", "-") }
+
 func (inv *Inventory) add(addition func(*graph) (bool, error)) (bool, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
@@ -106,7 +127,7 @@ func (g *graph) addToGroup(hostName, groupName string, parents []string) (change
 	if h == nil {
 		return false, nil // a Refresh dropped it
 	}
-	named := func(name string) *group { return g.group(strings.ReplaceAll(name, " ", "-")) }
+	named := func(name string) *group { return g.group(dashed(name)) }
 	target := named(groupName)
 	defer g.adopt(target)
 	for _, name := range parents {

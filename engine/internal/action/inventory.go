@@ -44,5 +44,5 @@ func Add(r Runtime, name string, groups []string, variables *value.Map) (bool, e
 func Join(r Runtime, group string, parents []string) bool {
 	r.Affect(Effect{Kind: JoinGroup, Name: group, Groups: parents})
 	scope := r.Scope()
-	return group != "all" && !slices.Contains(scope.Store.Inventory.GroupNames(scope.Host.Host).Items(), any(group))
+	return group != "all" && scope.Store.Inventory.WouldAddToGroup(scope.Host.Host, group, parents)
 }
