@@ -1,6 +1,7 @@
 package value
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"strconv"
@@ -37,6 +38,9 @@ func AsBig(v any) (*big.Int, bool) {
 	n, ok := v.(*big.Int)
 	return n, ok
 }
+
+// ErrFloatOverflow is the error of an integer that AsFloat makes infinite.
+var ErrFloatOverflow = errors.New("the integer is too large for a float")
 
 // AsFloat returns any number or bool as a float64.
 func AsFloat(v any) (float64, bool) {

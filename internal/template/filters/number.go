@@ -107,10 +107,14 @@ func toInt(c *call, in any) (any, error) {
 }
 
 func toFloat(c *call, in any) (any, error) {
-	if f, ok := asFloat(in); ok {
-		return f, nil
+	f, ok := asFloat(in)
+	if _, isBig := in.(*big.Int); isBig && !value.IsFinite(f) {
+		return nil, value.ErrFloatOverflow
 	}
-	return c.arg[0], nil
+	if !ok {
+		return c.arg[0], nil
+	}
+	return f, nil
 }
 
 func absolute(c *call, in any) (any, error) {

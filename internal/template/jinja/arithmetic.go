@@ -48,6 +48,9 @@ func arithmetic(op string, left, right any) (any, error) {
 			if leftIsInt && rightIsInt && (op != "**" || b >= 0) {
 				return integerArithmetic(op, x, y)
 			}
+			if (leftIsInt && !value.IsFinite(a)) || (rightIsInt && !value.IsFinite(b)) {
+				return nil, value.ErrFloatOverflow
+			}
 			return floatArithmetic(op, a, b)
 		}
 	}
@@ -101,6 +104,9 @@ func integerDivision(op string, a, b *big.Int) (any, error) {
 	}
 	if op == "/" {
 		f, _ := new(big.Rat).SetFrac(a, b).Float64()
+		if !value.IsFinite(f) {
+			return nil, value.ErrFloatOverflow
+		}
 		if a.Sign() == 0 {
 			f = math.Copysign(0, float64(b.Sign())) // A Rat has no -0.
 		}
