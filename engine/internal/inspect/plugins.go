@@ -9,6 +9,7 @@ import (
 	"gplay/engine/internal/lookup"
 	"gplay/engine/internal/playbook"
 	"gplay/engine/internal/plugin"
+	"gplay/internal/fqcn"
 	"gplay/internal/template/jinja/syntax"
 	"gplay/internal/value"
 	"gplay/inventory"
@@ -16,7 +17,7 @@ import (
 
 // plugin checks that a filter, test or lookup exists, and records what a Python one needs.
 func (c *checker) plugin(use syntax.Use) error {
-	library, short := c.project.Store.Library, syntax.ShortName(use.Name)
+	library, short := c.project.Store.Library, fqcn.Short(use.Name)
 	_, isLookup := lookup.Find(use.Name)
 	shipped := map[string]bool{"lookup": isLookup, "filter": library.Filters[short].Func != nil, "test": library.Tests[short].Func != nil}
 	switch found, err := c.project.Catalog.Plugin(use.Kind, use.Name, shipped[use.Kind]); {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gplay/internal/fqcn"
 	"gplay/internal/template/jinja/syntax"
 	"gplay/internal/value"
 )
@@ -217,7 +218,7 @@ func (s *Session) Filter(name string, in any, args []any, kwargs *value.Map) (an
 	}
 	result, err := filter.Func(c, in)
 	if err != nil {
-		return passOn(nil, fmt.Errorf("the filter '%s' failed: %w", syntax.ShortName(name), err))
+		return passOn(nil, fmt.Errorf("the filter '%s' failed: %w", fqcn.Short(name), err))
 	}
 	return result, nil
 }
@@ -242,7 +243,7 @@ func (s *Session) runTest(test Test, name string, in any, args []any, kwargs *va
 	}
 	holds, err := test.Func(c, in)
 	if err != nil {
-		return false, fmt.Errorf("the test '%s' failed: %w", syntax.ShortName(name), err)
+		return false, fmt.Errorf("the test '%s' failed: %w", fqcn.Short(name), err)
 	}
 	return holds, nil
 }

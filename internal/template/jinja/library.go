@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"gplay/internal/fqcn"
 	"gplay/internal/suggest"
-	"gplay/internal/template/jinja/syntax"
 	"gplay/internal/value"
 )
 
@@ -47,7 +47,7 @@ func (l *Library) test(name string) (Test, error) {
 }
 
 func find[T any](l *Library, kind, name string, known map[string]T, adapt func(Filter) T) (T, error) {
-	found, shipped := known[syntax.ShortName(name)]
+	found, shipped := known[fqcn.Short(name)]
 	if l.Plugin != nil {
 		switch plugin, err := l.Plugin(kind, name, shipped); {
 		case err != nil:
@@ -57,7 +57,7 @@ func find[T any](l *Library, kind, name string, known map[string]T, adapt func(F
 		}
 	}
 	if !shipped {
-		name = syntax.ShortName(name)
+		name = fqcn.Short(name)
 		return found, fmt.Errorf("no %s named '%s'%s", kind, name, suggest.Hint(name, slices.Sorted(maps.Keys(known))))
 	}
 	return found, nil

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"gplay/internal/fqcn"
 	"gplay/internal/value"
 )
 
@@ -297,9 +296,6 @@ func (p *parser) pluginName(kind string) string {
 	p.note(kind, name)
 	return name
 }
-
-// ShortName drops the collection from the name of a built-in filter or test.
-func ShortName(name string) string { return fqcn.Short(name) }
 
 func (p *parser) filter(input Expr) *Filter {
 	f := &Filter{Input: input, Name: p.pluginName("filter")}
