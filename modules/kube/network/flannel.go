@@ -67,7 +67,7 @@ func flannel(ctx context.Context, t *modules.Task, a *flannelArgs) (*modules.Res
 			return result, err
 		}
 	}
-	return result, d.await(ctx, h, a.Names, a.Timeout)
+	return result, d.await(ctx, h, a.Names, a.Timeout, changed)
 }
 
 func podSubnet(s cluster.State) (netip.Prefix, error) {
@@ -85,7 +85,9 @@ func podSubnet(s cluster.State) (netip.Prefix, error) {
 // pullPatience outlasts the kubelet's first three tries to pull an image.
 const pullPatience = 90 * time.Second
 
-func (d daemons) await(ctx context.Context, h node.Host, nodes []string, seconds int) error {
+// await waits for the daemons to be ready, and if they are new, to stay so.
+func (d daemons) await(ctx context.Context, h node.Host, nodes []string, seconds int, areNew bool) error {
+	uptimes := node.Uptimes{}
 	var problems cluster.Problems
 	var suspects []node.Object
 	pulling := time.Now() // the last time at which no pull was failing
@@ -93,6 +95,9 @@ func (d daemons) await(ctx context.Context, h node.Host, nodes []string, seconds
 		objects, err := h.Get(ctx, `get -n kube-system daemonsets,pods -l "$1"`, node.NetworkLabel)
 		if err != nil {
 			return err
+		}
+		if areNew {
+			objects = uptimes.Steady(objects, time.Now())
 		}
 		problems, suspects = d.lagging(objects, nodes)
 		if len(unpulled(suspects)) == 0 {

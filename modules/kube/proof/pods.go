@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"slices"
+	"time"
 
 	"gplay/modules"
 	"gplay/modules/kube/internal/cluster"
@@ -50,14 +51,16 @@ func pods(ctx context.Context, t *modules.Task, a *podsArgs) (*podsResult, error
 	if err != nil {
 		return nil, err
 	}
+	uptimes := node.Uptimes{}
 	return result, node.Await(ctx, a.Timeout, func() error {
 		v, err := look(ctx, h)
 		if err != nil {
 			return err
 		}
+		steady := view(uptimes.Steady(v, time.Now()))
 		if obstacle := v.obstacle(a.Cluster.V.Record.Network); obstacle != "" {
 			result.Warnings = []string{"The network between pods is not proven: " + obstacle}
-			return v.lagging(a.Names, false).Err()
+			return steady.lagging(a.Names, false).Err()
 		}
 		ring := v.ring(a.Names)
 		for _, name := range ring {
@@ -68,7 +71,7 @@ func pods(ctx context.Context, t *modules.Task, a *podsArgs) (*podsResult, error
 				return err
 			}
 		}
-		if err := append(v.lagging(a.Names, true), v.laggingTrials(ring)...).Err(); err != nil {
+		if err := append(steady.lagging(a.Names, true), v.laggingTrials(ring)...).Err(); err != nil {
 			return err
 		}
 		result.Trials = v.trials(ring, docs)

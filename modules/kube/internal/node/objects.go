@@ -50,7 +50,8 @@ type Object struct {
 		NodeInfo          struct{ KubeletVersion, BootID string }
 		Phase, PodIP      string
 		ContainerStatuses []struct {
-			State struct{ Waiting struct{ Reason string } }
+			RestartCount int
+			State        struct{ Waiting struct{ Reason string } }
 		}
 	}
 }
