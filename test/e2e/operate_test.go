@@ -32,7 +32,7 @@ func (s *site) wantProven(hosts string) {
 
 func (s *site) failProofs() {
 	s.Log("the proof finds each kind of fault")
-	proof := []string{"cluster.yml", "--phases", "proof", "--with-deps", "-e", "kube_proof_timeout=45"}
+	proof := []string{"cluster.yml", "--phases", "proof", "--with-deps", "-e", "kube_proof_timeout=60"}
 	s.on("w1", "touch /var/lib/gplay/kube/unproven")
 	for rule, why := range map[string]string{
 		"th dport 8080":             "does not reach one on cp1",

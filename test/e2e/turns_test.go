@@ -21,16 +21,27 @@ var long = []string{
 
 // awaitTurn orders the tests, which -parallel alone would start as they come.
 func awaitTurn(t *testing.T) {
-	t.Parallel()
 	place := slices.Index(long, t.Name())
 	if place < 0 {
 		place = len(long)
 	}
+	takeTurns(t, place, 1)
+}
+
+// awaitMachine waits until all other tests have ended. Their faults so show sooner.
+func awaitMachine(t *testing.T) { takeTurns(t, len(long)+10, cap(turns)) }
+
+func takeTurns(t *testing.T, place, count int) {
+	t.Parallel()
 	time.Sleep(time.Duration(place) * 100 * time.Millisecond)
-	turns <- struct{}{}
+	for range count {
+		turns <- struct{}{}
+	}
 	start := time.Now()
 	t.Cleanup(func() {
 		t.Logf("%4.0f s  since its turn came", time.Since(start).Seconds())
-		<-turns
+		for range count {
+			<-turns
+		}
 	})
 }

@@ -14,6 +14,7 @@ import (
 
 // TestDefaults says only where the programs and images are, to hosts that have their own kernel.
 func TestDefaults(t *testing.T) {
+	awaitMachine(t)
 	s := newSiteAlone(t, latestVersion)
 	runtimeAssets(t, s.assets)
 	check(t, os.Remove(s.path("group_vars/all/lab.yml")))
