@@ -57,17 +57,19 @@ func (b *background) signal(how syscall.Signal) {
 	<-b.ended
 }
 
-// awaitKubeadm waits for the end of what a killed run left behind.
+// awaitKubeadm waits for what a killed run has left at work: a kubeadm, or a script that may yet start one.
 func (s *site) awaitKubeadm(name string) {
 	s.Helper()
-	s.await(name, "pgrep -cx kubeadm || true", "^0$")
+	s.await(name, "pgrep -cx 'kubeadm|sudo' || true", "^0$")
 }
 
 // killWhen runs gplay, and kills it as soon as a script succeeds on a host.
 func (s *site) killWhen(name, script string, args ...string) {
 	s.Helper()
 	s.start(args...).until(name, script).kill()
-	s.awaitKubeadm(name)
+	for _, host := range s.lab.Hosts() {
+		s.awaitKubeadm(host.Name)
+	}
 }
 
 func TestKilledRuns(t *testing.T) {
