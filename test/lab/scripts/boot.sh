@@ -57,4 +57,6 @@ hostname -F /etc/hostname || hostname "$NAME"
 # Only now is it safe to enter: the machine's files are out of sight.
 echo "$pid" >&5
 exec 5>&-
+# All of the host's processes inherit this. Go's short sleeps are half the cost of an idle cluster.
+echo 5000000 >/proc/self/timerslack_ns
 exec env -i container=lab /sbin/init
