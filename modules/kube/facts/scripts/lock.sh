@@ -3,6 +3,8 @@
 #
 # The lock names the process that serves this connection, and counts only while
 # that lives. So a run that is killed leaves nothing to clear by hand.
+# Its scripts go on, though, and each holds kube.work until it ends.
+exec 8<&- # this script is not one to wait for
 stat_field() { sed 's/.*) //' "/proc/$1/stat" 2>/dev/null | cut -d' ' -f"$2"; }
 started() { [ "$(stat_field "$1" 1)" = Z ] || stat_field "$1" 20; }
 
@@ -14,6 +16,7 @@ while parent=$(stat_field "$holder" 2) && [ "$parent" -gt 1 ]; do
 done
 
 mkdir -p "$run"
+umask 077 # whoever can open a file can hold it
 exec 9>>"$run"/kube.guard
 flock 9
 if [ -s "$run"/kube.lock ]; then
@@ -28,4 +31,6 @@ for comm in $(grep -lsx kubeadm /proc/[0-9]*/comm || true); do
 	pid=${pid#/proc/}
 	[ -z "$(started "$pid")" ] || fail "a kubeadm is still at work, as process $pid: wait for it to end. Its log may be in /var/log/gplay"
 done
+exec 8>>"$run"/kube.work
+flock -w 5 8 || fail "a step of an earlier run is still at work: wait for it to end. Its processes have $run/kube.work open"
 printf '%s %s %s %s\n' "$1" "$holder" "$(started "$holder")" "$2" >"$run"/kube.lock

@@ -49,7 +49,7 @@ type runner func(ctx context.Context, script string, args ...string) (string, er
 
 // ChangeWith is Change with input, which is the only way in for a secret.
 func (h Host) ChangeWith(ctx context.Context, input []byte, script string, args ...string) (string, error) {
-	return h.run(ctx, modules.Command{Stdin: input}, script, args)
+	return h.run(ctx, modules.Command{Stdin: input}, "at_work\n"+script, args)
 }
 
 // QueryWith is Query with input.

@@ -12,6 +12,8 @@ api_address() { sed -n 's/.*kube-apiserver\.advertise-address\.endpoint: *//p' $
 admin() { kubectl --kubeconfig $etc/admin.conf --server "https://$(api_address)" --cache-dir $run/kubectl "$@"; }
 api_ready() { admin --request-timeout 10s get --raw /readyz >/dev/null 2>&1; }
 listener() { ss -Hltnp "sport = :$1" | sed -n '1s/.*pid=\([0-9]*\).*/\1/p'; }
+# at_work keeps other runs from locking the host until the script and its children have ended.
+at_work() { [ ! -r $run/kube.work ] || { exec 8<$run/kube.work; flock -s 8; }; }
 # scratch sets $dir to a private folder, which goes when the script ends.
 scratch() { mkdir -p $run; dir=$(mktemp -d $run/scratch.XXXXXX); trap 'rm -rf "$dir"' EXIT; }
 show() { section "$1"; [ ! -f "$2" ] || cat "$2"; }
