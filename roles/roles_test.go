@@ -3,6 +3,7 @@ package roles
 import (
 	"io/fs"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -98,5 +99,21 @@ func addVariables(names map[string]any, tasks any) {
 				addVariables(names, item)
 			}
 		}
+	}
+}
+
+// The end-to-end tests prove the default version, so the starter must not have another.
+func TestStarterHasTheDefaultVersion(t *testing.T) {
+	text, err := os.ReadFile("../examples/kubeadm/hosts.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var starter map[string]struct{ Vars map[string]string }
+	if err := yaml.Unmarshal(text, &starter); err != nil {
+		t.Fatal(err)
+	}
+	version := starter["all"].Vars["kube_version"]
+	if !strings.Contains(string(read(t, "kube_defaults/vars/main.yml")), "or '"+version+"')") {
+		t.Errorf("the starter has kube_version %q, and kube_release another default", version)
 	}
 }

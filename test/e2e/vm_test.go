@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -21,10 +20,7 @@ func TestDefaults(t *testing.T) {
 	s.write("group_vars/all/sources.yml", fmt.Sprintf("%s\nlab_assets: %q\nlab_network_images: %q\n", s.testdata("sources.yml"), s.assets, s.flannelImages()))
 	_, err := s.lab.Add(t.Context(), lab.VM, "cp1", "w1")
 	check(t, err)
-	// The starter's version is kept.
-	starter, _, _ := strings.Cut(tool(t, s.dir, "cat", "hosts.yaml"), "  children:")
 	s.inventory("cp1", "w1")
-	s.write("hosts.yaml", starter+tool(t, s.dir, "cat", "hosts.yaml"))
 	hosts := []string{"cp1", "w1"}
 	// Without this line, gpt-auto finds the partition again.
 	s.on("w1", "echo 'LABEL=swap none swap sw 0 0' >>/etc/fstab; systemctl daemon-reload")

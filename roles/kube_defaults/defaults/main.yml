@@ -1,5 +1,5 @@
-# The version that you want, as 1.34.3 or v1.34.3. When empty, a running cluster keeps its own and a
-# new one gets 1.34.3.
+# The version that you want, as 1.37.2 or v1.37.2. When empty, a running cluster keeps its own and a
+# new one gets 1.37.2.
 kube_version: ""
 
 # The cluster's name.

@@ -4,8 +4,8 @@ argument_specs:
     options:
       kube_version:
         type: str
-        description: The version that you want, as 1.34.3 or v1.34.3. When empty, a running cluster keeps its own and a new
-          one gets 1.34.3.
+        description: The version that you want, as 1.37.2 or v1.37.2. When empty, a running cluster keeps its own and a new
+          one gets 1.37.2.
         default: ''
       kube_cluster_name:
         type: str

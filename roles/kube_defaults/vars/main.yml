@@ -1,7 +1,7 @@
 # What follows from the settings and the facts. None of it is meant to be set.
 
 # The version that a node gets, as in v1.34.3.
-kube_release: "v{{ (kube_version | string or kube_cluster.version | default('') or '1.34.3') | regex_replace('^v', '') }}"
+kube_release: "v{{ (kube_version | string or kube_cluster.version | default('') or '1.37.2') | regex_replace('^v', '') }}"
 
 kube_control_planes: "{{ groups.kube_control_plane | default([]) }}"
 kube_workers: "{{ groups.kube_node | default([]) }}"
