@@ -90,6 +90,7 @@ func parseProbe(a *probeArgs, answer map[string]string) (cluster.Machine, error)
 		m.FileFlags = staticpod.FileFlags(pods)
 	}
 	m.Prepared, m.KubeletOverrides = answer["prepared"] != "", strings.Fields(answer["overrides"])
+	m.Hostname = strings.ToLower(answer["hostname"])
 	m.Routed = slices.Contains(flags, "routed")
 	m.Runtime, m.RuntimeUnfinished = cluster.ParseRuntimeNote(answer["runtime"])
 	m.Containerd, m.Docker = answer["containerd"], slices.Contains(flags, "docker")

@@ -4,6 +4,7 @@
 for program in ip ss; do has $program || fail "the Kubernetes roles need $program: install iproute2"; done
 
 section arch; uname -m
+section hostname; uname -n
 section distribution
 # shellcheck source=/dev/null
 [ ! -f /etc/os-release ] || (. /etc/os-release; echo "${ID-} ${VERSION_ID-}")

@@ -216,6 +216,7 @@ func (s State) Obstacles(plan Plan) Problems {
 			p.checkKubelet(s.Machines[np.Host])
 			own, _ := ParseDoc(s.Machines[np.Host].KubeletConfig) // a damaged note holds nothing
 			p.checkCgroups(s.Machines[np.Host], plan.Target, Merge(docs.Kubelet, own))
+			p.checkHostname(s.Machines[np.Host], plan.Target)
 		}
 		switch {
 		case np.ControlPlane && !s.Machines[np.Host].Healthy:

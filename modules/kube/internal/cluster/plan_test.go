@@ -104,3 +104,15 @@ func TestAKubeletThatNeedsCgroupV2IsRefused(t *testing.T) {
 	s.Live.Kubelet = "failCgroupV1: false"
 	wantError(t, s.Obstacles(plan).Err())
 }
+
+func TestAKubeadmThatWouldNotFindAWorkerIsRefused(t *testing.T) {
+	s := running(t)
+	s.Machines["cp1"] = with(s.Machines["cp1"], func(m *Machine) { m.Hostname = "server-1" })
+	s.Machines["w1"] = with(worker("w1"), func(m *Machine) { m.Hostname = "w1" })
+	wantError(t, s.Obstacles(mustPlan(t, s, "1.34.1")).Err())
+	s.Machines["w1"] = with(worker("w1"), func(m *Machine) { m.Hostname = "server-4" })
+	wantError(t, s.Obstacles(mustPlan(t, s, "1.34.2")).Err())
+	for _, target := range []string{"1.34.0", "1.34.1"} {
+		wantError(t, s.Obstacles(mustPlan(t, s, target)).Err(), "w1: kubeadm v"+target, "(server-4)")
+	}
+}

@@ -32,6 +32,8 @@ type Machine struct {
 	CgroupV1 bool   `json:"cgroup_v1" result:"cgroup_v1"`
 	// Distribution is the ID and VERSION_ID of os-release, as in "debian 12".
 	Distribution string `json:"distribution" result:"distribution"`
+	// Hostname is the kernel's, in lower case: the name that kubeadm gives a node by default.
+	Hostname string `json:"hostname" result:"hostname"`
 
 	BusyPorts []int `json:"busy_ports" result:"busy_ports"`
 	Balancer  bool  `json:"balancer" result:"balancer"` // the local balancer runs

@@ -53,3 +53,10 @@ func (p *Problems) checkCgroups(m Machine, release string, kubelet Doc) {
 		p.addf("%s: the host has cgroup v1, on which the kubelet %s does not start: boot it with cgroup v2, or set failCgroupV1: false in kube_kubelet_config", m.Host, v)
 	}
 }
+
+// checkHostname refuses a worker whose Node the kubeadm of a release would not find (kubernetes/kubeadm#3244).
+func (p *Problems) checkHostname(m Machine, release string) {
+	if (release == "v1.34.0" || release == "v1.34.1") && !m.ControlPlane && m.Hostname != m.Name {
+		p.addf("%s: kubeadm %s cannot upgrade a worker whose node name (%s) is not its host name (%s): upgrade to 1.34.2 or later", m.Host, release, m.Name, m.Hostname)
+	}
+}
