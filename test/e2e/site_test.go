@@ -104,6 +104,13 @@ func (s *site) boot(names ...string) {
 	check(s.T, err)
 }
 
+// renameHosts gives hosts other names than their nodes get, as a provider does.
+func (s *site) renameHosts(names ...string) {
+	for _, name := range names {
+		s.on(name, `echo "server-$(hostname)" >/etc/hostname; hostname -F /etc/hostname; echo "127.0.1.1 $(hostname)" >>/etc/hosts`)
+	}
+}
+
 func (s *site) wipe(names ...string) {
 	for _, name := range names {
 		check(s.T, s.host(name).Wipe(s.Context()))
@@ -119,6 +126,7 @@ func (s *site) inventory(controlPlanes, workers string) {
 // build makes a cluster of three control planes and a worker, with a ConfigMap to miss.
 func (s *site) build() {
 	s.boot("cp1", "cp2", "cp3", "w1")
+	s.renameHosts("cp1", "cp2", "cp3", "w1")
 	s.inventory("cp1 cp2 cp3", "w1")
 	s.play("cluster.yml")
 	s.wantCluster("cp1 cp2 cp3", "w1")
