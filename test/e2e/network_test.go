@@ -93,6 +93,6 @@ func (s *site) wantPolicies(controlPlane, node string) {
 	s.on(node, "nft delete table inet kube-network-policies")
 	s.await(node, "nft list tables", "kube-network-policies")
 	enforced()
-	s.kubectl(controlPlane, "delete --wait=false -f /root/policy.yaml")
-	s.kubectl(controlPlane, "delete --wait=false pod guarded friend stranger neighbour")
+	s.kubectl(controlPlane, "delete --ignore-not-found --wait=false -f /root/policy.yaml")
+	s.kubectl(controlPlane, "delete --ignore-not-found --wait=false pod guarded friend stranger neighbour")
 }
